@@ -19,6 +19,7 @@ public final class EngineBuilder {
   @Nullable BlockSource source;
   SpillFiles spillFiles = () -> Files.createTempFile("multirail-", ".spill");
   Duration peerTimeout = Duration.ofMinutes(2);
+  long directMemoryBytes = Long.MAX_VALUE;
   int ordinal;
   @Nullable List<Rail> rails;
 
@@ -47,6 +48,15 @@ public final class EngineBuilder {
   /** How long a peer may be silent on all paths before its fetches fail. */
   public EngineBuilder peerTimeout(Duration value) {
     peerTimeout = value;
+    return this;
+  }
+
+  /**
+   * The direct memory that the process's container can spare for blocks; 0 keeps them on the heap.
+   * A stated {@code maxMemory} overrides any value but 0.
+   */
+  public EngineBuilder directMemory(long bytes) {
+    directMemoryBytes = bytes;
     return this;
   }
 
