@@ -78,7 +78,7 @@ public final class Keys {
           "64k",
           Values.bytes("0", "1m").andThen(Math::toIntExact),
           "A batch of blocks up to this size comes with the first reply; a larger one is sliced. 0"
-              + " to `1m`.");
+              + " to `1m`. Unless stated, it grows to `1m` with the number of peers.");
 
   public static final Setting<Integer> SLICE_SIZE =
       declare(
@@ -112,9 +112,33 @@ public final class Keys {
   public static final Setting<Integer> MAX_CONNECTIONS =
       declare(
           "maxConnections",
-          "1024",
-          Values.integer(1, 1_000_000),
-          "Outgoing connections per process. The server accepts four times as many.");
+          "0",
+          Values.integer(0, 1_000_000),
+          "Outgoing connections per process; the server accepts four times as many. 0 allows each a"
+              + " quarter of the process's descriptors.");
+
+  public static final Setting<Integer> MAX_OPEN_FILES =
+      declare(
+          "maxOpenFiles",
+          "0",
+          Values.integer(0, 1_000_000),
+          "Served files that a process keeps open; never fewer than 256. 0 is an eighth of its"
+              + " descriptors, at most 8,192.");
+
+  public static final Setting<Integer> DISK_THREADS =
+      declare(
+          "diskThreads",
+          "0",
+          Values.integer(0, 4_096),
+          "Threads that read served files. 0 is two for each core, from 8 to 256.");
+
+  public static final Setting<Integer> TCP_THREADS =
+      declare(
+          "tcp.threads",
+          "0",
+          Values.integer(0, 1_024),
+          "Threads that drive TCP connections. 0 is one for each core up to 16, and half of the"
+              + " cores on larger hosts, at most 64.");
 
   public static final Setting<Duration> IDLE_TIMEOUT =
       declare("idleTimeout", "60s", Values::duration, "A connection unused this long is closed.");
@@ -131,7 +155,8 @@ public final class Keys {
           "maxMemory",
           "0",
           Values.bytes("0", "1024t"),
-          "Direct memory for fetched blocks, per process; beyond it they spill to files. 0 is half"
+          "Direct memory for blocks, per process; beyond it they spill to files. 0 is half of the"
+              + " container's overhead and then an eighth of the heap, or without a container half"
               + " the JVM's direct-memory limit.");
 
   public static final Setting<Long> RDMA_MAX_PINNED =

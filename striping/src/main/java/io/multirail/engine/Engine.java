@@ -9,6 +9,7 @@ import io.multirail.fetch.FetchOptions;
 import io.multirail.fetch.FetchSession;
 import io.multirail.fetch.Fetcher;
 import io.multirail.health.Silence;
+import io.multirail.internal.host.HostLimits;
 import io.multirail.memory.Landings;
 import io.multirail.memory.PagePool;
 import io.multirail.security.Security;
@@ -38,18 +39,15 @@ import org.slf4j.LoggerFactory;
  */
 public final class Engine implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
-  private static final int SERVING_PART_OF_MEMORY = 8;
-  private static final int DISK_THREADS =
-      Math.max(4, Math.min(16, Runtime.getRuntime().availableProcessors()));
 
-  private final ThreadPoolExecutor disk =
-      new ThreadPoolExecutor(
-          DISK_THREADS,
-          DISK_THREADS,
-          60,
-          SECONDS,
-          new LinkedBlockingQueue<>(),
-          new Daemons("disk"));
+  /** Spilling has threads of its own, so that a stalled spill disk does not hold up serving. */
+  private static final int SPILL_THREADS = 4;
+
+  /** Memory that was not used for this many stall timeouts goes back to the system. */
+  private static final int STALL_TIMEOUTS_TO_TRIM = 3;
+
+  private final ThreadPoolExecutor disk;
+  private final ThreadPoolExecutor spill = pool("spill", SPILL_THREADS);
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new Daemons("watchdog"));
   private final AtomicBoolean closed = new AtomicBoolean();
@@ -64,12 +62,11 @@ public final class Engine implements AutoCloseable {
 
   Engine(EngineBuilder terms) {
     UUID processId = UUID.randomUUID();
-    long memory = MemoryLimit.bytes(terms.settings);
-    long servingMemory = terms.source == null ? 0 : memory / SERVING_PART_OF_MEMORY;
-    servingPages = new PagePool(servingMemory);
-    fetchingPages = new PagePool(memory - servingMemory);
-    landings = new Landings(fetchingPages, terms.spillFiles);
-    disk.allowCoreThreadTimeOut(true);
+    MemoryLimit memory = new MemoryLimit(terms.settings, terms.directMemoryBytes);
+    servingPages = memory.forServing(terms.source != null);
+    fetchingPages = memory.forFetching(terms.source != null);
+    landings = new Landings(fetchingPages, terms.spillFiles, spill);
+    disk = pool("disk", HostLimits.of(terms.settings).diskThreads());
     server =
         terms.source == null
             ? null
@@ -93,7 +90,9 @@ public final class Engine implements AutoCloseable {
 
     long stallNanos = terms.settings.get(Keys.STALL_TIMEOUT).toNanos();
     repeat(fetcher::tick, stallNanos / Silence.TICKS_PER_STALL_TIMEOUT);
+    repeat(fetchingPages.pages()::trim, STALL_TIMEOUTS_TO_TRIM * stallNanos);
     if (server != null) {
+      repeat(servingPages.pages()::trim, STALL_TIMEOUTS_TO_TRIM * stallNanos);
       repeat(server::sweep, stallNanos);
     }
   }
@@ -149,10 +148,20 @@ public final class Engine implements AutoCloseable {
     timer.shutdown();
     fetcher.close();
     transports.close();
-    disk.shutdown();
     if (server != null) {
       server.dropLeases();
     }
+    // Not shut down: a block that is closed later still has its spill file deleted.
+    disk.setKeepAliveTime(1, NANOSECONDS);
+    spill.setKeepAliveTime(1, NANOSECONDS);
+  }
+
+  private static ThreadPoolExecutor pool(String job, int threads) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            threads, threads, 60, SECONDS, new LinkedBlockingQueue<>(), new Daemons(job));
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
   }
 
   private void repeat(Runnable task, long everyNanos) {
@@ -160,7 +169,7 @@ public final class Engine implements AutoCloseable {
         () -> {
           try {
             task.run();
-          } catch (RuntimeException | OutOfMemoryError e) {
+          } catch (Throwable e) {
             // Were the timer to stop, no deadline would hold any more.
             LOG.error("The watchdog missed a round", e);
           }

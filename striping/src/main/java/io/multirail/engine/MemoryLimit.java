@@ -3,21 +3,46 @@ package io.multirail.engine;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
+import io.multirail.internal.pages.Pages;
+import io.multirail.memory.PagePool;
 import java.lang.management.ManagementFactory;
 
-/** Works out {@code maxMemory}. */
+/** Works out {@code maxMemory}, and divides it. */
 final class MemoryLimit {
-  private MemoryLimit() {}
+  private static final int SERVING_PART = 8;
+  private static final int HEAP_PART = 8;
 
-  /** By default half of the JVM's direct memory, since the host program has its own uses for it. */
-  static long bytes(Settings settings) {
+  private final long directBytes;
+  private final long heapBytes;
+
+  /** {@code spareDirectBytes} is as {@link EngineBuilder#directMemory} has it. */
+  MemoryLimit(Settings settings, long spareDirectBytes) {
     long stated = settings.get(Keys.MAX_MEMORY);
+    long heap = Runtime.getRuntime().maxMemory();
     if (stated > 0) {
-      return stated;
+      directBytes = spareDirectBytes == 0 ? 0 : stated;
+      heapBytes = stated - directBytes;
+    } else {
+      // Half of the JVM's limit, since the host program has its own uses for it.
+      long allowed = jvmsDirectLimit(heap) / 2;
+      directBytes = Math.min(allowed, spareDirectBytes);
+      heapBytes = Math.min(allowed - directBytes, heap / HEAP_PART);
     }
+  }
+
+  PagePool forServing(boolean serves) {
+    return new PagePool(serves ? directBytes / SERVING_PART : 0);
+  }
+
+  PagePool forFetching(boolean serves) {
+    return new PagePool(
+        new Pages(directBytes - (serves ? directBytes / SERVING_PART : 0), heapBytes));
+  }
+
+  private static long jvmsDirectLimit(long heapBytes) {
     HotSpotDiagnosticMXBean jvm =
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-    long direct = Long.parseLong(jvm.getVMOption("MaxDirectMemorySize").getValue());
-    return (direct > 0 ? direct : Runtime.getRuntime().maxMemory()) / 2;
+    long stated = Long.parseLong(jvm.getVMOption("MaxDirectMemorySize").getValue());
+    return stated > 0 ? stated : heapBytes;
   }
 }

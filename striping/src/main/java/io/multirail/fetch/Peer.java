@@ -1,181 +1,283 @@
 package io.multirail.fetch;
 
-import io.multirail.config.Keys;
-import io.multirail.health.ColdStart;
+import io.multirail.config.SchedulerKind;
+import io.multirail.internal.connections.Path;
+import io.multirail.internal.connections.PeerConnections;
+import io.multirail.internal.connections.PeerLock;
+import io.multirail.internal.connections.Request;
+import io.multirail.internal.connections.Terms;
+import io.multirail.internal.transfers.Order;
+import io.multirail.internal.transfers.PeerTransfers;
 import io.multirail.schedule.Scheduler;
 import io.multirail.status.PathStatus;
 import io.multirail.wire.Advertisement;
-import io.multirail.wire.TransferFrames.Opened;
+import io.multirail.wire.Protocol;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** One serving process: matches the work that waits for it with the paths that reach it. */
-final class Peer {
+/**
+ * One serving process: matches the transfers that wait for it with the connections that reach it.
+ * Any thread may call it; all its state, and theirs, belongs to its {@link PeerLock}.
+ */
+final class Peer implements Rounds.Member {
   /** Failed paths are probed for this many stall timeouts after the last fetch. */
   private static final int PROBE_AFTER_USE = 10;
 
-  final Advertisement address;
-  final PathSet paths;
-  final WorkQueue work = new WorkQueue();
-  final ColdStart coldStart;
+  /** What was learnt of a peer is kept for this many idle timeouts. */
+  private static final int REMEMBER = 10;
 
-  private final FetchContext context;
+  private final FetchOptions options;
+  private final Terms terms;
+  private final Advertisement address;
+  private final Rounds rounds;
+  private final Consumer<Peer> forget;
+  private final PeerLock lock;
+  private final PeerConnections connections;
+  private final PeerTransfers transfers;
   private final Scheduler scheduler;
+  private final Reach reach;
   private final List<CompletableFuture<List<PathStatus>>> probes = new ArrayList<>();
   private long lastUsedNanos;
-  private boolean stranded;
-  private long strandedNanos;
-  private boolean gaveUp;
-  private boolean stopped;
+  private boolean inUse;
+  private boolean inNextRound;
 
-  Peer(FetchContext context, Advertisement address) {
-    this.context = context;
+  Peer(FetchContext context, Advertisement address, Consumer<Peer> forget) {
     this.address = address;
-    scheduler = Scheduler.of(context.options.settings.get(Keys.SCHEDULER));
-    lastUsedNanos = context.nowNanos();
-    coldStart = new ColdStart(context.options.stallNanos);
-    paths = new PathSet(context, this);
+    this.forget = forget;
+    options = context.options;
+    terms = options.terms;
+    rounds = context.rounds;
+    lock = new PeerLock(context.clock, this::dispatch, context.commons::wakeWaiting);
+    connections = new PeerConnections(context.commons, lock, address, new ConnectionEvents());
+    transfers =
+        new PeerTransfers(
+            terms,
+            lock,
+            address.name(),
+            context.spilling,
+            context.sizes,
+            connections::releaseLease);
+    scheduler = Scheduler.of(options.scheduler);
+    reach = new Reach(terms.stallNanos);
+    lastUsedNanos = lock.nowNanos();
   }
 
-  void add(Batch batch) {
-    work.add(batch);
-    batch.session.batches.add(batch);
-    context.slots.setIdle(this, false);
-    context.changed(this);
-    if (stopped) {
-      batch.fail(FetchException.Reason.LOCAL, "The engine has stopped");
-    }
+  /** {@code wanted} is asked under the lock, so that a task's end cannot miss the order. */
+  void fetch(Order order, List<String> blockIds, BooleanSupplier wanted) {
+    lock.change(
+        () -> {
+          if (wanted.getAsBoolean()) {
+            transfers.add(order, blockIds);
+          }
+        });
   }
 
-  void remove(Batch batch) {
-    work.remove(batch);
-    batch.session.batches.remove(batch);
-    lastUsedNanos = context.nowNanos();
-    if (batch.leaseId() != Opened.NO_LEASE) {
-      paths.releaseLease(batch.leaseId());
-    }
-    context.changed(this);
+  void cancel(Object task) {
+    lock.change(() -> transfers.cancel(task));
   }
 
   void probe(CompletableFuture<List<PathStatus>> result) {
-    lastUsedNanos = context.nowNanos();
-    probes.add(result);
-    if (!stopped) {
-      paths.probeFailed(path -> true);
-    }
-    context.changed(this);
-  }
-
-  /** Asks for all that the paths have credit for. Called after every change. */
-  void dispatch() {
-    if (!probes.isEmpty()) {
-      finishProbes();
-    }
-    if (work.isEmpty()) {
-      stranded &= gaveUp;
-      context.slots.setIdle(this, probes.isEmpty() && paths.hasLinks());
-      return;
-    }
-    paths.connectFor(work.backlogBytes(context.options.eagerBytes));
-    long now = context.nowNanos();
-    List<Path> carriers = paths.carriers(stranded ? now - strandedNanos : 0);
-    if (carriers.isEmpty()) {
-      waitOrGiveUp(now);
-      return;
-    }
-    // While only standbys carry, the wait for the better tier has been served already.
-    stranded &= !paths.isActive(carriers.get(0));
-    gaveUp = false;
-    askForOpens(carriers);
-    askForSlices(carriers, now);
-    for (int i = 0; i < carriers.size(); i++) {
-      if (!carriers.get(i).localRail.hasRoom()) {
-        carriers.get(i).localRail.waiting.join(this);
-      }
-    }
-  }
-
-  /** Probes failed paths while the peer is in use, and hangs up once it is not. */
-  void onTick() {
-    if (idleNanos() > context.options.idleNanos) {
-      paths.disconnect();
-    } else if (idleNanos() < PROBE_AFTER_USE * context.options.stallNanos && !stopped) {
-      boolean needed = !paths.hasAnsweringPath();
-      paths.probeFailed(path -> path.health.isProbeDue(needed, context.nowNanos()));
-    }
-    context.changed(this);
-  }
-
-  long idleNanos() {
-    return work.isEmpty() && probes.isEmpty() ? context.nowNanos() - lastUsedNanos : 0;
-  }
-
-  /** The wait for a path is over, whatever the reason that it began. */
-  void onPathPassed(Path path) {
-    if (gaveUp || paths.isActive(path)) {
-      stranded = false;
-      gaveUp = false;
-    }
-  }
-
-  void failAll(FetchException.Reason reason, String message) {
-    work.all().forEach(batch -> batch.fail(reason, message));
+    lock.change(
+        () -> {
+          probes.add(result);
+          if (!reach.is(Reach.State.STOPPED)) {
+            connections.beginProbe();
+          }
+        });
   }
 
   void stop() {
-    stopped = true;
-    failAll(FetchException.Reason.LOCAL, "The engine has stopped");
-    paths.disconnect();
-    context.changed(this);
+    lock.change(() -> reach.moveTo(Reach.State.STOPPED));
   }
 
-  private void askForOpens(List<Path> carriers) {
-    for (Batch batch; (batch = work.first(Batch::needsOpen)) != null; ) {
-      Path path = scheduler.laneForOpen(carriers, context.options.eagerBytes);
-      if (path == null) {
-        return;
-      }
-      path.ask(batch.takeOpen());
+  int batchCount() {
+    return lock.read(transfers::batchCount);
+  }
+
+  void report(PeerConnections.Tally tally) {
+    lock.inspect(() -> connections.report(tally));
+  }
+
+  @Override
+  public boolean look() {
+    return lock.read(connections::look);
+  }
+
+  @Override
+  public void tick(boolean stuck) {
+    lock.change(
+        () -> {
+          inNextRound = false;
+          connections.judge(stuck);
+          if (inUse) {
+            checkPatience();
+          } else {
+            rest(lock.nowNanos() - lastUsedNanos);
+          }
+          if (probesFailedPaths()) {
+            connections.probeFailedPaths();
+          }
+        });
+  }
+
+  private void checkPatience() {
+    if (connections.prospect() != PeerConnections.Prospect.WAITING_FOR_ROOM) {
+      reach.onTickInVain();
+    }
+    if (options.fallback && connections.isSilentFor(options.silenceBeforeFallback)) {
+      transfers.failAll(Order.Fault.PEER_UNREACHED, address + " has gone silent on every path");
     }
   }
 
-  private void askForSlices(List<Path> carriers, long now) {
-    long backlog = work.backlogBytes(0);
-    for (Batch batch; (batch = work.first(Batch::needsSlice)) != null; ) {
-      Path path = scheduler.laneForSlice(carriers, backlog, now);
+  /** Hangs up once the peer has been idle for long, and later has it forgotten. */
+  private void rest(long idleNanos) {
+    if (idleNanos <= terms.idleNanos) {
+      rounds.includeAt(lastUsedNanos + terms.idleNanos, this);
+      return;
+    }
+    connections.disconnect();
+    if (idleNanos <= REMEMBER * terms.idleNanos) {
+      rounds.includeAt(lastUsedNanos + REMEMBER * terms.idleNanos, this);
+    } else {
+      lock.afterUnlock(() -> forget.accept(this));
+    }
+  }
+
+  /** Asks for all that the paths have credit for. It ends every change. */
+  private void dispatch() {
+    if (reach.is(Reach.State.STOPPED)) {
+      transfers.failAll(Order.Fault.LOCAL, "The engine has stopped");
+      connections.disconnect();
+    }
+    boolean used = inUse || !isIdle();
+    if (!probes.isEmpty()) {
+      finishProbes();
+    }
+    if (!transfers.isEmpty()) {
+      match();
+    }
+    if (transfers.isEmpty()) {
+      reach.onNoWork();
+    }
+    connections.settle();
+    inUse = !isIdle();
+    lastUsedNanos = used ? lock.nowNanos() : lastUsedNanos;
+    if (!inNextRound && (used || connections.isOwedAnswer() || probesFailedPaths())) {
+      inNextRound = true;
+      rounds.include(this);
+    }
+  }
+
+  private void match() {
+    long now = lock.nowNanos();
+    connections.connectFor(
+        transfers.backlogBytes(connections.isOneOfMany() ? 0 : options.eagerBytes));
+    List<Path> paths = connections.usablePaths(reach.allowsStandbys(now));
+    if (paths.isEmpty()) {
+      waitOrGiveUp(now);
+      return;
+    }
+    reach.moveTo(connections.isActive(paths.get(0)) ? Reach.State.REACHED : Reach.State.ON_STANDBY);
+    askForOpens(paths);
+    askForSlices(paths, now);
+  }
+
+  private void askForOpens(List<Path> paths) {
+    while (transfers.needsOpen()) {
+      boolean many = connections.isOneOfMany();
+      Path path =
+          many && options.scheduler == SchedulerKind.ADAPTIVE
+              ? onQuickestRail(paths)
+              : scheduler.laneForOpen(paths, options.eagerBytes);
       if (path == null) {
         return;
       }
-      Request slice = batch.takeSlice(scheduler.sliceBytes(path, carriers, backlog));
-      backlog -= slice.bytes;
-      work.onAsked(slice);
+      // What one connection would carry anyway may as well come in one round trip.
+      long hoped =
+          many && options.eagerGrows
+              ? Math.min(connections.unstripedBytes(), path.maxSliceBytes())
+              : 0;
+      path.ask(
+          transfers.takeOpen(options.eagerBytes, (int) Math.min(hoped, Protocol.MAX_EAGER_BYTES)));
+    }
+  }
+
+  /** Among many peers one path says little; it is the rail's queue that a reply waits in. */
+  private @Nullable Path onQuickestRail(List<Path> paths) {
+    Path best = null;
+    for (int i = 0; i < paths.size(); i++) {
+      Path path = paths.get(i);
+      if (path.acceptsRequest()
+          && (best == null
+              || path.nanosOnRail(options.eagerBytes) < best.nanosOnRail(options.eagerBytes))) {
+        best = path;
+      }
+    }
+    return best;
+  }
+
+  private void askForSlices(List<Path> paths, long now) {
+    long backlog = transfers.backlogBytes(0);
+    while (backlog > 0 && transfers.needsSlice()) {
+      Path path = scheduler.laneForSlice(paths, backlog, now);
+      Request slice =
+          path == null ? null : transfers.takeSlice(scheduler.sliceBytes(path, paths, backlog));
+      if (path == null || slice == null) {
+        return;
+      }
+      backlog -= slice.bytes();
       path.ask(slice);
     }
   }
 
   private void waitOrGiveUp(long now) {
-    if (!stranded) {
-      stranded = true;
-      strandedNanos = now;
-    }
-    if (now - strandedNanos >= paths.patienceNanos()) {
+    reach.onNoPath(now);
+    if (reach.hasWaited(options.patience(connections.prospect()))
+        || reach.nanosWaited(now) >= terms.peerTimeoutNanos) {
       // With a fallback at hand, later fetches need not wait again until a path passes.
-      gaveUp = context.options.fallback;
-      failAll(FetchException.Reason.NO_RAIL, "No rail reaches " + this + ": " + paths.explain());
+      reach.moveTo(options.fallback ? Reach.State.GIVEN_UP : Reach.State.WAITING);
+      transfers.failAll(
+          Order.Fault.PEER_UNREACHED, "No rail reaches " + address + ": " + connections.explain());
     }
   }
 
   private void finishProbes() {
-    if (stopped || paths.probeAll()) {
-      List<PathStatus> status = paths.status();
-      probes.forEach(probe -> context.afterUnlock(() -> probe.complete(status)));
+    if (reach.is(Reach.State.STOPPED) || connections.continueProbe()) {
+      List<PathStatus> status = connections.status();
+      probes.forEach(probe -> lock.afterUnlock(() -> probe.complete(status)));
       probes.clear();
     }
   }
 
-  @Override
-  public String toString() {
-    return address.name();
+  private boolean isIdle() {
+    return transfers.isEmpty() && probes.isEmpty();
+  }
+
+  private boolean probesFailedPaths() {
+    long sinceUse = inUse ? 0 : lock.nowNanos() - lastUsedNanos;
+    return connections.hasFailedPaths()
+        && !reach.is(Reach.State.STOPPED)
+        && sinceUse < Math.min(terms.idleNanos, PROBE_AFTER_USE * terms.stallNanos);
+  }
+
+  private final class ConnectionEvents implements PeerConnections.Owner {
+    @Override
+    public void onPathPassed(boolean active) {
+      reach.onPathPassed(active);
+    }
+
+    @Override
+    public void onTimeout(String why) {
+      transfers.failAll(Order.Fault.PEER_UNREACHED, why);
+    }
+
+    @Override
+    public boolean isIdle() {
+      return Peer.this.isIdle();
+    }
   }
 }

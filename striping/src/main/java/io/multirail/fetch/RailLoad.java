@@ -1,5 +1,6 @@
 package io.multirail.fetch;
 
+import io.multirail.internal.connections.LocalRail;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,17 +13,17 @@ public final class RailLoad {
   private @Nullable String failure;
 
   RailLoad(LocalRail rail) {
-    fetchedBytes = rail.fetchedBytes;
-    failovers = rail.failovers;
+    fetchedBytes = rail.fetchedBytes();
+    failovers = rail.failovers();
   }
 
-  void add(Path path) {
-    if (path.hasFailed() && path.health.isExpected()) {
-      failure = "to " + path.peer + ": " + path.whyDown();
-    } else if (!path.hasFailed() && path.health.isProven()) {
-      workingPaths++;
-      activePaths += path.peer.paths.isActive(path) ? 1 : 0;
-    }
+  void addWorkingPath(boolean active) {
+    workingPaths++;
+    activePaths += active ? 1 : 0;
+  }
+
+  void addFailedPath(String why) {
+    failure = why;
   }
 
   public long fetchedBytes() {

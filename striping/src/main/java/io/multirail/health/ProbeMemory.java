@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What is known of the cabling. A pair of rails names two hosts and no process, so what was learnt
- * from one executor holds for the next on its host. Not thread-safe.
+ * from one executor holds for the next on its host. Any thread may call it.
  */
 public final class ProbeMemory {
   private static final int MAX_PAIRS = 1 << 16;
@@ -17,13 +17,13 @@ public final class ProbeMemory {
   private final Set<RailPair> working = new HashSet<>();
   private final Map<RailPair, PathFailure> silent = new HashMap<>();
 
-  public void onPassed(RailPair pair) {
+  public synchronized void onPassed(RailPair pair) {
     makeRoom();
     silent.remove(pair);
     working.add(pair);
   }
 
-  public void onFailed(RailPair pair, PathFailure failure) {
+  public synchronized void onFailed(RailPair pair, PathFailure failure) {
     // Errors and refusals may be one process's own, and are quick to find out again.
     if (failure.kind == PathFailure.Kind.SILENT) {
       makeRoom();
@@ -32,11 +32,11 @@ public final class ProbeMemory {
     }
   }
 
-  public boolean hasWorked(RailPair pair) {
+  public synchronized boolean hasWorked(RailPair pair) {
     return working.contains(pair);
   }
 
-  public @Nullable PathFailure knownFailure(RailPair pair) {
+  public synchronized @Nullable PathFailure knownFailure(RailPair pair) {
     return silent.get(pair);
   }
 

@@ -12,6 +12,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,14 +23,21 @@ final class FileLanding implements Landing {
   private static final Logger LOG = LoggerFactory.getLogger(FileLanding.class);
 
   private final SpillFiles spillFiles;
+  private final Executor disk;
   private final Runnable onDeleted;
-  private long unfreedBytes;
+  private final AtomicLong unfreedBytes;
   private @Nullable Path path;
 
-  FileLanding(long totalBytes, SpillFiles spillFiles, Runnable onDeleted) {
-    this.unfreedBytes = totalBytes;
+  FileLanding(long totalBytes, SpillFiles spillFiles, Executor disk, Runnable onDeleted) {
+    this.unfreedBytes = new AtomicLong(totalBytes);
+    this.disk = disk;
     this.spillFiles = spillFiles;
     this.onDeleted = onDeleted;
+  }
+
+  @Override
+  public Executor disk() {
+    return disk;
   }
 
   @Override
@@ -64,11 +73,13 @@ final class FileLanding implements Landing {
   }
 
   @Override
-  public synchronized void free(long start, long end) {
-    unfreedBytes -= end - start;
-    if (start == end || unfreedBytes > 0) {
-      return;
+  public void free(long start, long end) {
+    if (start < end && unfreedBytes.addAndGet(start - end) == 0) {
+      disk.execute(this::delete);
     }
+  }
+
+  private synchronized void delete() {
     try {
       if (path != null) {
         Files.deleteIfExists(path);
@@ -101,9 +112,11 @@ final class FileLanding implements Landing {
       if (left == 0) {
         return -1;
       }
-      int count = file.read(into, offset, (int) Math.min(length, left));
-      if (count < 0) {
-        throw new EOFException("A spill file has been cut short");
+      int count = (int) Math.min(length, left);
+      try {
+        file.readFully(into, offset, count);
+      } catch (EOFException e) {
+        throw new IOException("A spill file has been cut short", e);
       }
       left -= count;
       return count;

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,11 @@ public interface Landing {
 
     @Override
     default void close() throws IOException {}
+  }
+
+  /** Where its writers must run if they may wait for a disk; null if any thread will do. */
+  default @Nullable Executor disk() {
+    return null;
   }
 
   /** Cheap: whatever costs time waits for the first write. */

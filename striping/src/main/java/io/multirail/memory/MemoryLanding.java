@@ -1,41 +1,32 @@
 package io.multirail.memory;
 
-import static io.multirail.memory.PagePool.PAGE_BYTES;
-
+import io.multirail.internal.pages.Pages;
 import io.multirail.wire.BatchLayout;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A batch laid over pages, regardless of block boundaries. A page is taken at its first write and
- * goes back with the last block that touches it.
- */
+/** A batch laid over segments of memory, regardless of block boundaries. */
 final class MemoryLanding implements Landing {
-  /** A last piece up to this size lives on the heap, as a page would be mostly wasted on it. */
-  private static final int MAX_HEAP_TAIL_BYTES = PAGE_BYTES / 4;
+  private static final int SEGMENT_BYTES = Pages.PAGE_BYTES;
 
-  private final PagePool pool;
-  private final long footprint;
-  private final @Nullable ByteBuffer[] pages;
-  private final int[] blocksOnPage;
+  private final Segment[] segments;
 
-  /** Takes over a reservation of {@link #footprint} bytes. */
-  MemoryLanding(BatchLayout layout, PagePool pool) {
-    this.pool = pool;
-    footprint = footprint(layout.totalBytes());
-    pages = new ByteBuffer[pageOf(footprint + PAGE_BYTES - 1)];
-    blocksOnPage = new int[pages.length];
+  /** Takes over a reservation of {@link Segment#footprint} bytes. */
+  MemoryLanding(BatchLayout layout, Pages pages) {
+    long total = layout.totalBytes();
+    segments = new Segment[Math.toIntExact((total + SEGMENT_BYTES - 1) / SEGMENT_BYTES)];
+    for (int i = 0; i < segments.length; i++) {
+      int bytes = (int) Math.min(SEGMENT_BYTES, total - (long) i * SEGMENT_BYTES);
+      segments[i] = new Segment(pages, bytes, total);
+    }
     for (int block = 0; block < layout.blockCount(); block++) {
-      for (long at = layout.start(block); at < layout.end(block); at = nextPageStart(at)) {
-        blocksOnPage[pageOf(at)]++;
+      for (long at = layout.start(block); at < layout.end(block); at = nextSegmentStart(at)) {
+        segmentAt(at).addBlock();
       }
     }
-  }
-
-  static long footprint(long totalBytes) {
-    return totalBytes % PAGE_BYTES <= MAX_HEAP_TAIL_BYTES ? totalBytes : nextPageStart(totalBytes);
   }
 
   @Override
@@ -47,9 +38,9 @@ final class MemoryLanding implements Landing {
       public void write(ByteBuffer bytes) {
         int end = bytes.limit();
         while (bytes.position() < end) {
-          ByteBuffer page = viewForWriting(at);
-          int count = Math.min(page.remaining(), end - bytes.position());
-          page.put(bytes.limit(bytes.position() + count));
+          ByteBuffer view = segmentAt(at).viewFrom(withinSegment(at));
+          int count = Math.min(view.remaining(), end - bytes.position());
+          view.put(bytes.limit(bytes.position() + count));
           bytes.limit(end);
           at += count;
         }
@@ -57,8 +48,8 @@ final class MemoryLanding implements Landing {
 
       @Override
       public @Nullable ByteBuffer zone() {
-        ByteBuffer page = viewForWriting(at);
-        return page.isDirect() ? page : null;
+        ByteBuffer view = segmentAt(at).viewFrom(withinSegment(at));
+        return view.isDirect() ? view : null;
       }
 
       @Override
@@ -68,92 +59,54 @@ final class MemoryLanding implements Landing {
     };
   }
 
+  /** Each read fills its request, since native readers ignore the count. */
   @Override
   public InputStream openStream(long start, long end) {
-    return new InputStream() {
-      private long nextView = start;
-      private ByteBuffer view = ByteBuffer.allocate(0);
-
-      @Override
-      public int read() throws IOException {
-        return refill() ? Byte.toUnsignedInt(view.get()) : -1;
-      }
+    return new BulkStream() {
+      private long at = start;
 
       @Override
       public int read(byte[] into, int offset, int length) throws IOException {
-        if (!refill()) {
-          return length == 0 ? 0 : -1;
+        Objects.checkFromIndexSize(offset, length, into.length);
+        int wanted = (int) Math.min(length, end - at);
+        for (int done = 0; done < wanted; ) {
+          int count = segmentAt(at).read(withinSegment(at), into, offset + done, wanted - done);
+          at += count;
+          done += count;
         }
-        int count = Math.min(length, view.remaining());
-        view.get(into, offset, count);
-        return count;
+        return wanted == 0 && length > 0 ? -1 : wanted;
       }
 
       @Override
-      public long skip(long bytes) throws IOException {
-        int count = refill() ? (int) Math.max(0, Math.min(bytes, view.remaining())) : 0;
-        view.position(view.position() + count);
+      public long skip(long bytes) {
+        long count = Math.max(0, Math.min(bytes, end - at));
+        at += count;
         return count;
       }
 
       @Override
       public int available() {
-        return (int) Math.min(Integer.MAX_VALUE, end - nextView + view.remaining());
-      }
-
-      private boolean refill() throws IOException {
-        if (!view.hasRemaining() && nextView < end) {
-          view = viewForReading(nextView);
-          view.limit((int) Math.min(view.limit(), view.position() + end - nextView));
-          nextView += view.remaining();
-        }
-        return view.hasRemaining();
+        return (int) Math.min(Integer.MAX_VALUE, end - at);
       }
     };
   }
 
   @Override
-  public synchronized void free(long start, long end) {
-    for (long at = start; at < end; at = nextPageStart(at)) {
-      int index = pageOf(at);
-      if (--blocksOnPage[index] == 0) {
-        ByteBuffer page = pages[index];
-        pages[index] = null;
-        if (page == null) {
-          pool.unreserve(sizeOf(index));
-        } else {
-          pool.giveBack(page);
-        }
-      }
+  public void free(long start, long end) {
+    for (long at = start; at < end; at = nextSegmentStart(at)) {
+      segmentAt(at).removeBlock();
     }
   }
 
-  private synchronized ByteBuffer viewForWriting(long offset) {
-    int index = pageOf(offset);
-    ByteBuffer page = pages[index];
-    if (page == null) {
-      page = sizeOf(index) == PAGE_BYTES ? pool.take() : ByteBuffer.allocate(sizeOf(index));
-      pages[index] = page;
-    }
-    return page.duplicate().position((int) (offset % PAGE_BYTES));
+  private Segment segmentAt(long offset) {
+    return segments[(int) (offset / SEGMENT_BYTES)];
   }
 
-  private synchronized ByteBuffer viewForReading(long offset) throws IOException {
-    if (pages[pageOf(offset)] == null) {
-      throw new IOException("The block has been freed");
-    }
-    return viewForWriting(offset);
+  private static int withinSegment(long offset) {
+    return (int) (offset % SEGMENT_BYTES);
   }
 
-  private int sizeOf(int page) {
-    return (int) Math.min(PAGE_BYTES, footprint - (long) page * PAGE_BYTES);
-  }
-
-  private static int pageOf(long offset) {
-    return (int) (offset / PAGE_BYTES);
-  }
-
-  private static long nextPageStart(long offset) {
-    return (offset / PAGE_BYTES + 1) * PAGE_BYTES;
+  private static long nextSegmentStart(long offset) {
+    return (offset / SEGMENT_BYTES + 1) * SEGMENT_BYTES;
   }
 }

@@ -1,88 +1,55 @@
 package io.multirail.memory;
 
+import io.multirail.internal.pages.Pages;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/**
- * A memory budget, and the direct pages that back it. Pages are made on demand and then reused, so
- * the steady state neither allocates nor zeroes. It never blocks. Any thread may call it.
- */
+/** A memory budget, and the pages that back it. It never waits. Any thread may call it. */
 public final class PagePool {
-  public static final int PAGE_BYTES = 256 << 10;
-  private static final Logger LOG = LoggerFactory.getLogger(PagePool.class);
+  public static final int PAGE_BYTES = Pages.PAGE_BYTES;
 
-  // A stack: the page freed last is the likeliest to be in the CPU's cache.
-  private final ArrayDeque<ByteBuffer> free = new ArrayDeque<>();
-  private long limitBytes;
-  private long reservedBytes;
-  private long allocatedBytes;
-  private boolean directMemoryRanOut;
+  private final Pages pages;
 
   public PagePool(long limitBytes) {
-    this.limitBytes = limitBytes;
+    this(new Pages(limitBytes, 0));
   }
 
-  public synchronized boolean tryReserve(long bytes) {
-    if (bytes > limitBytes - reservedBytes) {
-      return false;
-    }
-    reservedBytes += bytes;
-    return true;
+  /** For the engine's own use. */
+  public PagePool(Pages pages) {
+    this.pages = pages;
   }
 
-  public synchronized void unreserve(long bytes) {
-    reservedBytes -= bytes;
+  /** For the engine's own use. */
+  public Pages pages() {
+    return pages;
+  }
+
+  public boolean tryReserve(long bytes) {
+    return pages.tryReserve(bytes);
+  }
+
+  public void unreserve(long bytes) {
+    pages.unreserve(bytes);
   }
 
   /** A page, which the caller has reserved. It is on the heap if direct memory has run out. */
   public ByteBuffer take() {
-    synchronized (this) {
-      if (!free.isEmpty()) {
-        return free.pop().clear();
-      }
-      if (directMemoryRanOut) {
-        return ByteBuffer.allocate(PAGE_BYTES);
-      }
-    }
-    try {
-      ByteBuffer page = ByteBuffer.allocateDirect(PAGE_BYTES);
-      synchronized (this) {
-        allocatedBytes += PAGE_BYTES;
-      }
-      return page;
-    } catch (OutOfMemoryError e) {
-      shrinkToAllocated();
-      return ByteBuffer.allocate(PAGE_BYTES);
-    }
+    return pages.takeWholePage();
   }
 
   /** Takes a page back, and ends its reservation. */
-  public synchronized void giveBack(ByteBuffer page) {
-    reservedBytes -= page.capacity();
+  public void giveBack(ByteBuffer page) {
     if (page.isDirect()) {
-      free.push(page);
+      pages.giveBackWholePage(page);
     }
+    pages.unreserve(page.capacity());
   }
 
-  public synchronized long reservedBytes() {
-    return reservedBytes;
+  public long reservedBytes() {
+    return pages.reservedBytes();
   }
 
-  /** The direct memory made so far, which is also its peak. */
-  public synchronized long allocatedBytes() {
-    return allocatedBytes;
-  }
-
-  private synchronized void shrinkToAllocated() {
-    if (!directMemoryRanOut) {
-      LOG.warn(
-          "The JVM's direct memory ran out with {} MiB in shuffle buffers; more will spill to"
-              + " disk. Raise -XX:MaxDirectMemorySize or lower maxMemory.",
-          allocatedBytes >> 20);
-    }
-    directMemoryRanOut = true;
-    limitBytes = Math.min(limitBytes, allocatedBytes);
+  /** The direct memory that it holds, in use or kept for reuse. */
+  public long allocatedBytes() {
+    return pages.directBytes();
   }
 }

@@ -6,10 +6,14 @@ package io.multirail.schedule;
  */
 public final class Flow {
   public static final int MIN_SLICE_BYTES = 16 << 10;
+
+  /** The most of a window that is not there to cover the round trip or the server's disk. */
   public static final int MAX_WINDOW_BYTES = 16 << 20;
+
   static final int SLICES_PER_WINDOW = 4;
   private static final int MIN_WINDOW_BYTES = SLICES_PER_WINDOW * MIN_SLICE_BYTES;
-  private static final int FIRST_WINDOW_BYTES = 256 << 10;
+  private static final int MIN_FIRST_WINDOW_BYTES = 256 << 10;
+  private static final long FIRST_WINDOW_NANOS = 200_000;
 
   /**
    * Enough requested data to keep the wire busy while a request queues behind the traffic of the
@@ -30,6 +34,13 @@ public final class Flow {
   private long lastRequestNanos;
   private long lastDeliveryNanos;
   private long roundTripNanos;
+  private double serverNanos;
+  private int arrivingReplies;
+  private long arrivingSinceNanos;
+
+  /** For how long any reply has been arriving, since the last delivery. */
+  private long arrivingNanos;
+
   private double sampledBytes;
   private double sampledNanos;
 
@@ -47,7 +58,9 @@ public final class Flow {
     sampledBytes = 0;
     sampledNanos = 0;
     roundTripNanos = -1;
-    earnedWindowBytes = FIRST_WINDOW_BYTES;
+    serverNanos = 0;
+    earnedWindowBytes =
+        Math.max(MIN_FIRST_WINDOW_BYTES, (long) (statedBytesPerNano * FIRST_WINDOW_NANOS));
     lastRequestNanos = nowNanos;
     lastDeliveryNanos = nowNanos - 1;
   }
@@ -63,6 +76,18 @@ public final class Flow {
     inFlightBytes -= requestedBytes;
   }
 
+  /** The first bytes of a reply have come. */
+  public void onReplyBegan(long nowNanos) {
+    countArrivingTime(nowNanos);
+    arrivingReplies++;
+  }
+
+  /** A reply that began has come whole, or never will. */
+  public void onReplyEnded(long nowNanos) {
+    countArrivingTime(nowNanos);
+    arrivingReplies--;
+  }
+
   /** A reply has arrived whole, of which the server spent {@code diskNanos} on its disk. */
   public void onDelivered(int bytes, long requestedNanos, long diskNanos, long nowNanos) {
     long waited = nowNanos - requestedNanos;
@@ -70,16 +95,21 @@ public final class Flow {
     if (bytes < MIN_SLICE_BYTES / 4) {
       return;
     }
-    earnedWindowBytes = Math.min(MAX_WINDOW_BYTES, earnedWindowBytes + bytes);
+    serverNanos += ((double) diskNanos - serverNanos) / 4;
+    earnedWindowBytes =
+        Math.min(Math.max(MAX_WINDOW_BYTES, neededBytes()), earnedWindowBytes + bytes);
+    countArrivingTime(nowNanos);
     long interval = nowNanos - lastDeliveryNanos;
+    long idleForDisk = Math.max(0, Math.min(interval - arrivingNanos, diskNanos));
     boolean backlogged = requestedNanos - lastDeliveryNanos <= 0;
-    boolean diskBound = diskNanos > waited / 2;
     lastDeliveryNanos = nowNanos;
-    // Otherwise the interval tells of light demand or of the disk, and not of the wire.
-    if (backlogged && !diskBound) {
-      double kept = RATE_MEMORY_NANOS / (RATE_MEMORY_NANOS + (double) interval);
+    arrivingNanos = 0;
+    // Otherwise the interval tells of light demand, and not of the wire.
+    if (backlogged) {
+      long wireNanos = interval - idleForDisk;
+      double kept = RATE_MEMORY_NANOS / (RATE_MEMORY_NANOS + (double) wireNanos);
       sampledBytes = sampledBytes * kept + bytes;
-      sampledNanos = sampledNanos * kept + (double) interval;
+      sampledNanos = sampledNanos * kept + (double) wireNanos;
     }
   }
 
@@ -102,8 +132,7 @@ public final class Flow {
     if (!isMeasured()) {
       return earnedWindowBytes;
     }
-    long needed = (long) (bytesPerNano() * (double) (HORIZON_NANOS + 2 * roundTripNanos));
-    return Math.max(MIN_WINDOW_BYTES, Math.min(earnedWindowBytes, needed));
+    return Math.max(MIN_WINDOW_BYTES, Math.min(earnedWindowBytes, neededBytes()));
   }
 
   boolean hasCredit() {
@@ -117,6 +146,16 @@ public final class Flow {
 
   long nanosSinceRequest(long nowNanos) {
     return nowNanos - lastRequestNanos;
+  }
+
+  private long neededBytes() {
+    double ahead = Math.min(MAX_WINDOW_BYTES, bytesPerNano() * HORIZON_NANOS);
+    return (long) (ahead + bytesPerNano() * (2.0 * (double) roundTripNanos + 1.5 * serverNanos));
+  }
+
+  private void countArrivingTime(long nowNanos) {
+    arrivingNanos += arrivingReplies > 0 ? nowNanos - arrivingSinceNanos : 0;
+    arrivingSinceNanos = nowNanos;
   }
 
   private boolean isMeasured() {

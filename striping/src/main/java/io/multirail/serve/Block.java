@@ -15,7 +15,10 @@ public abstract class Block {
     ByteBuffer view(long offset, int maxLength) throws IOException;
   }
 
-  /** Opens a block's file for one read, or refuses to. Called on disk threads. */
+  /**
+   * Opens a block's file, or refuses to. Called on disk threads. Blocks with the same opener and
+   * the same version of a file share a descriptor.
+   */
   @FunctionalInterface
   public interface FileOpener {
     FileChannel open(Path file) throws IOException;
@@ -32,7 +35,7 @@ public abstract class Block {
 
   /** A range of the file as it is now. If the file is replaced or changed later, reads fail. */
   public static Block ofFile(Path file, long offset, long length) throws IOException {
-    return ofFile(file, offset, length, FileChannel::open);
+    return ofFile(file, offset, length, FileBlock.PLAIN);
   }
 
   /** The same, for a source that must check each descriptor: its owner, say. */
@@ -51,15 +54,8 @@ public abstract class Block {
   public static Block of(long length, Content content) {
     return new Block(length) {
       @Override
-      void appendTo(ReplyBody body, long offset, int count) throws IOException {
-        for (int done = 0; done < count; ) {
-          ByteBuffer view = content.view(offset + done, count - done);
-          if (!view.hasRemaining() || view.remaining() > count - done) {
-            throw new IOException(view.remaining() + " bytes came for 1 to " + (count - done));
-          }
-          done += view.remaining();
-          body.addBytes(view);
-        }
+      ReplyPart part(long offset, int count) {
+        return new ContentRange(content, offset, count);
       }
     };
   }
@@ -68,5 +64,5 @@ public abstract class Block {
     return length;
   }
 
-  abstract void appendTo(ReplyBody body, long offset, int count) throws IOException;
+  abstract ReplyPart part(long offset, int count);
 }

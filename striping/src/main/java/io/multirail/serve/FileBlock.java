@@ -6,14 +6,15 @@ import java.nio.file.Path;
 
 /** A range of one version of a file. */
 final class FileBlock extends Block {
-  private final Path path;
+  /** One object, so that all blocks opened the plain way share their file's descriptor. */
+  static final FileOpener PLAIN = FileChannel::open;
+
+  final FileVersion version;
+  final FileOpener opener;
   private final long start;
-  private final FileOpener opener;
-  private final FileVersion version;
 
   FileBlock(Path path, long start, long length, FileOpener opener) throws IOException {
     super(length);
-    this.path = path;
     this.start = start;
     this.opener = opener;
     version = new FileVersion(path);
@@ -24,21 +25,7 @@ final class FileBlock extends Block {
   }
 
   @Override
-  void appendTo(ReplyBody body, long offset, int count) throws IOException {
-    body.addFileRange(this::open, start + offset, count);
-  }
-
-  private FileChannel open() throws IOException {
-    FileChannel file = opener.open(path);
-    try {
-      // Looked at after opening, so a file swapped in between is noticed too.
-      if (!version.isCurrent()) {
-        throw new IOException(path + " was replaced during the fetch");
-      }
-      return file;
-    } catch (IOException e) {
-      file.close();
-      throw e;
-    }
+  ReplyPart part(long offset, int count) {
+    return new FileRange(this, start + offset, count);
   }
 }

@@ -22,8 +22,23 @@ public final class FileVersion {
 
   /** Whether the path still names it, unchanged. Throws if the path names nothing. */
   public boolean isCurrent() throws IOException {
-    BasicFileAttributes now = Files.readAttributes(path, BasicFileAttributes.class);
-    return Objects.equals(now.fileKey(), attributes.fileKey())
+    return isSameAs(new FileVersion(path));
+  }
+
+  Path path() {
+    return path;
+  }
+
+  void requireCurrent() throws IOException {
+    if (!isCurrent()) {
+      throw new IOException(path + " was replaced during the fetch");
+    }
+  }
+
+  boolean isSameAs(FileVersion other) {
+    BasicFileAttributes now = other.attributes;
+    return path.equals(other.path)
+        && Objects.equals(now.fileKey(), attributes.fileKey())
         && now.size() == attributes.size()
         && now.lastModifiedTime().equals(attributes.lastModifiedTime());
   }

@@ -1,5 +1,6 @@
 package io.multirail.serve;
 
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -7,7 +8,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The batches that clients are part-way through. Bounded. Any thread may call it. */
 final class Leases {
-  static final int MAX_LEASED_BLOCKS = 1 << 18;
+  /** The peer should ask again shortly. */
+  static final class FullException extends IOException {
+    FullException() {
+      super(MAX_LEASED_BLOCKS + " blocks are leased");
+    }
+  }
+
+  /** A leased block takes about 256 bytes, so a large heap gives them a sixteenth. */
+  private static final long MAX_LEASED_BLOCKS =
+      Math.max(1 << 18, Runtime.getRuntime().maxMemory() >> 12);
 
   private static final class Lease {
     final Client client;
@@ -25,10 +35,9 @@ final class Leases {
   private long lastId;
   private int leasedBlocks;
 
-  synchronized long grant(Client client, OpenBatch batch, long nowNanos)
-      throws ReplyBody.BusyException {
+  synchronized long grant(Client client, OpenBatch batch, long nowNanos) throws FullException {
     if (leasedBlocks + batch.layout.blockCount() > MAX_LEASED_BLOCKS) {
-      throw new ReplyBody.BusyException(MAX_LEASED_BLOCKS + " blocks are leased");
+      throw new FullException();
     }
     leasedBlocks += batch.layout.blockCount();
     leases.put(++lastId, new Lease(client, batch, nowNanos));

@@ -1,44 +1,112 @@
 package io.multirail.serve;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.multirail.transport.Connection;
 import io.multirail.transport.Message;
 import io.multirail.wire.Protocol;
+import java.io.IOException;
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /**
  * Paces one connection's requests through the disk threads, so that a peer which stops reading
- * holds only a few replies. Opens overtake slices. Any thread may call it.
+ * holds only a few replies. It works on more at once while the peer waits for the disk. Opens
+ * overtake slices. Any thread may call it.
  */
 final class ReplyQueue {
-  /** Replies being prepared or sent. */
-  static final int MAX_ACTIVE_SLICES = 4;
+  /** Replies being prepared or sent, until a slow disk has earned more. */
+  private static final int MIN_ACTIVE_SLICES = 4;
 
   /** Opens may go this far beyond that. */
-  static final int EXTRA_FOR_OPENS = 2;
+  private static final int EXTRA_FOR_OPENS = 2;
+
+  /** The first replies may only have filled the socket's buffer, and say nothing of the reader. */
+  private static final int UNTELLING_REPLIES = 4;
+
+  private static final long SLOW_DISK_NANOS = 1_000_000;
+
+  /** One request's place among those being answered. It sends exactly one reply. */
+  final class Turn {
+    private final long startNanos = clock.getAsLong();
+
+    long nanosSoFar() {
+      return clock.getAsLong() - startNanos;
+    }
+
+    /** Spares the disk the work for a peer that has gone. */
+    void requireOpen() throws IOException {
+      if (closed) {
+        throw new IOException("the connection has closed");
+      }
+    }
+
+    void send(ByteBuffer frame) {
+      send(List.of(new Message.BufferPart(frame)), () -> {});
+    }
+
+    void send(List<Message.Part> parts, Runnable onRelease) {
+      boolean slow = nanosSoFar() >= SLOW_DISK_NANOS;
+      onPrepared();
+      connection.send(
+          new Message(
+              parts,
+              () -> {
+                onRelease.run();
+                onSent(slow);
+              }));
+    }
+  }
 
   private final Connection connection;
   private final Executor disk;
-  private final ArrayDeque<Function<Runnable, Message>> opens = new ArrayDeque<>();
-  private final ArrayDeque<Function<Runnable, Message>> slices = new ArrayDeque<>();
-  private int active;
-  private boolean closed;
+  private final LongSupplier clock;
+  private volatile boolean closed;
 
-  ReplyQueue(Connection connection, Executor disk) {
+  @GuardedBy("this")
+  private final ArrayDeque<Consumer<Turn>> opens = new ArrayDeque<>();
+
+  @GuardedBy("this")
+  private final ArrayDeque<Consumer<Turn>> slices = new ArrayDeque<>();
+
+  @GuardedBy("this")
+  private int active;
+
+  @GuardedBy("this")
+  private int unsent;
+
+  @GuardedBy("this")
+  private int earned = -UNTELLING_REPLIES;
+
+  @GuardedBy("this")
+  private long movedNanos;
+
+  ReplyQueue(Connection connection, Executor disk, LongSupplier clock) {
     this.connection = connection;
     this.disk = disk;
+    this.clock = clock;
   }
 
-  /** {@code reply} is given what to run once its message is released. */
-  synchronized void add(boolean isOpen, Function<Runnable, Message> reply)
-      throws ProtocolException {
+  /** {@code reply} is called on a disk thread. */
+  synchronized void add(boolean isOpen, Consumer<Turn> reply) throws ProtocolException {
     if (opens.size() + slices.size() >= Protocol.MAX_PIPELINED_REQUESTS) {
       throw new ProtocolException("over " + Protocol.MAX_PIPELINED_REQUESTS + " requests at once");
     }
     (isOpen ? opens : slices).add(reply);
     startReplies();
+  }
+
+  synchronized boolean isIdle() {
+    return active == 0;
+  }
+
+  /** Whether a reply has waited for the peer to read it since before that time. */
+  synchronized boolean isStuckSince(long cutoffNanos) {
+    return unsent > 0 && movedNanos - cutoffNanos < 0;
   }
 
   synchronized void close() {
@@ -47,30 +115,40 @@ final class ReplyQueue {
     slices.clear();
   }
 
-  private synchronized void onReplyReleased() {
+  private synchronized void onPrepared() {
+    if (unsent++ == 0) {
+      movedNanos = clock.getAsLong();
+    }
+  }
+
+  private synchronized void onSent(boolean diskWasSlow) {
     active--;
+    unsent--;
+    movedNanos = clock.getAsLong();
+    boolean queued = !opens.isEmpty() || !slices.isEmpty();
+    if (diskWasSlow && queued && unsent < MIN_ACTIVE_SLICES) {
+      earned = Math.min(Protocol.MAX_PIPELINED_REQUESTS, earned + 1);
+    } else if (earned > 0 && (!diskWasSlow || unsent > active / 2)) {
+      earned--;
+    }
     startReplies();
   }
 
+  @GuardedBy("this")
   private void startReplies() {
-    while (!closed && !opens.isEmpty() && active < MAX_ACTIVE_SLICES + EXTRA_FOR_OPENS) {
+    int limit = MIN_ACTIVE_SLICES + Math.max(0, earned);
+    while (!closed && !opens.isEmpty() && active < limit + EXTRA_FOR_OPENS) {
       start(opens.remove());
     }
-    while (!closed && !slices.isEmpty() && active < MAX_ACTIVE_SLICES) {
+    while (!closed && !slices.isEmpty() && active < limit) {
       start(slices.remove());
     }
   }
 
-  private void start(Function<Runnable, Message> reply) {
+  @GuardedBy("this")
+  private void start(Consumer<Turn> reply) {
     active++;
-    disk.execute(
-        () -> {
-          try {
-            connection.send(reply.apply(this::onReplyReleased));
-          } catch (Error e) {
-            connection.close(); // The peer asks again at once, rather than wait for its timeout.
-            throw e;
-          }
-        });
+    Turn turn = new Turn();
+    disk.execute(() -> reply.accept(turn));
   }
 }

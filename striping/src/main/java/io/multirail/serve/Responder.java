@@ -8,90 +8,138 @@ import io.multirail.wire.TransferFrames.Opened;
 import io.multirail.wire.TransferFrames.Read;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Turns one connection's requests into replies. Runs on disk threads, several at once. */
 final class Responder {
+  private static final Logger LOG = LoggerFactory.getLogger(Responder.class);
+
   @FunctionalInterface
-  private interface Answer {
-    /** Fills the body and returns the header. */
-    ByteBuffer prepare(ReplyBody body) throws IOException;
+  private interface Header {
+    ByteBuffer encode(int payloadCrc);
   }
 
-  private final BlockSource source;
-  private final Leases leases;
+  @FunctionalInterface
+  private interface Stage {
+    void run() throws IOException;
+  }
+
   private final ReplyResources resources;
-  private final LongSupplier clock;
   private final Client client;
   private final boolean checksums;
   private final LongAdder servedBytes;
 
-  Responder(
-      BlockSource source,
-      Leases leases,
-      ReplyResources resources,
-      LongSupplier clock,
-      Client client,
-      boolean checksums,
-      LongAdder servedBytes) {
-    this.source = source;
-    this.leases = leases;
+  Responder(ReplyResources resources, Client client, boolean checksums, LongAdder servedBytes) {
     this.resources = resources;
-    this.clock = clock;
     this.client = client;
     this.checksums = checksums;
     this.servedBytes = servedBytes;
   }
 
-  Message open(Open request, Runnable afterSending) {
-    return reply(
-        request.requestId,
-        afterSending,
-        body -> {
-          OpenBatch batch = new OpenBatch(source, client.appId, request.blockIds);
-          long total = batch.layout.totalBytes();
-          long leaseId = Opened.NO_LEASE;
-          if (total <= request.eagerBytes) {
-            batch.appendTo(body, 0, (int) total);
-            servedBytes.add(total);
-          } else {
-            leaseId = leases.grant(client, batch, clock.getAsLong());
-          }
-          return new Opened(request.requestId, leaseId, body.seal(), batch.layout, batch.problem)
-              .encode();
-        });
+  void open(Open request, ReplyQueue.Turn turn) {
+    OpenBatch.Search search =
+        new OpenBatch.Search(resources.source, client.appId, request.blockIds);
+    resources.work.forEach(
+        request.blockIds.size(),
+        search::find,
+        failure ->
+            orRefuse(
+                request.requestId,
+                turn,
+                failure,
+                () -> opened(request, new OpenBatch(search), turn)));
   }
 
-  Message read(Read request, Runnable afterSending) {
-    return reply(
-        request.requestId,
-        afterSending,
-        body -> {
-          long startNanos = clock.getAsLong();
-          OpenBatch batch = leases.use(client, request.leaseId, startNanos);
-          if (batch == null) {
-            return new Failed(request.requestId, Failed.LEASE_GONE, "the lease has ended").encode();
-          }
-          batch.appendTo(body, request.offset, request.length);
-          servedBytes.add(request.length);
-          return new Data(request.requestId, body.seal(), clock.getAsLong() - startNanos)
-              .encode(request.length);
-        });
+  void read(Read request, ReplyQueue.Turn turn) {
+    int id = request.requestId;
+    OpenBatch batch = resources.leases.use(client, request.leaseId, resources.clock.getAsLong());
+    if (batch == null) {
+      turn.send(new Failed(id, Failed.LEASE_GONE, "the lease has ended").encode());
+      return;
+    }
+    Header header = crc -> new Data(id, crc, turn.nanosSoFar()).encode(request.length);
+    orRefuse(
+        id,
+        turn,
+        null,
+        () -> send(id, batch.bodyOf(request.offset, request.length), false, header, turn));
   }
 
   void release(long leaseId) {
-    leases.release(client, leaseId);
+    resources.leases.release(client, leaseId);
   }
 
-  private Message reply(int requestId, Runnable afterSending, Answer answer) {
-    ReplyBody body = new ReplyBody(resources, checksums);
-    try {
-      return body.toMessage(answer.prepare(body), afterSending);
-    } catch (IOException | RuntimeException e) {
-      body.release();
-      int code = e instanceof ReplyBody.BusyException ? Failed.BUSY : Failed.UNAVAILABLE;
-      return Message.of(new Failed(requestId, code, e.toString()).encode(), afterSending);
+  private void opened(Open request, OpenBatch batch, ReplyQueue.Turn turn) throws IOException {
+    int id = request.requestId;
+    long total = batch.layout.totalBytes();
+    boolean eager = total <= request.eagerBytes;
+    long lease =
+        eager
+            ? Opened.NO_LEASE
+            : resources.leases.grant(client, batch, resources.clock.getAsLong());
+    Header header =
+        crc -> new Opened(id, lease, crc, batch.layout, batch.problem, turn.nanosSoFar()).encode();
+    send(id, batch.bodyOf(0, eager ? (int) total : 0), true, header, turn);
+  }
+
+  private void send(
+      int id, ReplyBody body, boolean justFound, Header header, ReplyQueue.Turn turn) {
+    Runnable release =
+        () -> {
+          body.parts().forEach(ReplyPart::release);
+          resources.room.leave(body);
+        };
+    DiskWork.Ending finish =
+        failure -> {
+          if (!orRefuse(id, turn, failure, () -> turn.send(seal(body, header), release))) {
+            release.run();
+          }
+        };
+    resources.room.enter(
+        body,
+        () ->
+            resources.work.forEach(
+                body.parts().size(),
+                index -> {
+                  turn.requireOpen();
+                  body.parts().get(index).read(resources.files, justFound);
+                },
+                finish));
+  }
+
+  private List<Message.Part> seal(ReplyBody body, Header header) throws IOException {
+    List<Message.Part> parts = body.payload();
+    int crc = checksums ? ReplyBody.crcOf(parts) : 0;
+    for (Message.Part part : parts) {
+      servedBytes.add(part.length());
     }
+    parts.add(0, new Message.BufferPart(header.encode(crc)));
+    return parts;
+  }
+
+  /**
+   * Goes on unless something has failed, and then tells the peer. Returns whether all went well.
+   */
+  private static boolean orRefuse(
+      int id, ReplyQueue.Turn turn, @Nullable Throwable earlier, Stage next) {
+    Throwable failure = earlier;
+    if (failure == null) {
+      try {
+        next.run();
+        return true;
+      } catch (IOException | RuntimeException | Error e) {
+        failure = e;
+      }
+    }
+    if (failure instanceof Error) {
+      LOG.error("Could not serve a block", failure);
+    }
+    int code = failure instanceof Leases.FullException ? Failed.BUSY : Failed.UNAVAILABLE;
+    turn.send(new Failed(id, code, failure.toString()).encode());
+    return false;
   }
 }

@@ -2,6 +2,7 @@ package io.multirail.serve;
 
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
+import io.multirail.internal.host.HostLimits;
 import io.multirail.memory.PagePool;
 import io.multirail.security.Security;
 import io.multirail.transport.Connection;
@@ -9,10 +10,6 @@ import io.multirail.transport.ConnectionHandler;
 import io.multirail.wire.HandshakeFrames.Hello;
 import java.net.ProtocolException;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Executor;
@@ -25,24 +22,23 @@ import org.slf4j.LoggerFactory;
 /** Serves blocks on the connections that transports accept, and bounds what peers can hold. */
 public final class Server {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
-  private static final int ACCEPTED_PER_OUTGOING_CONNECTION = 4;
 
   /** For a handshake to end, and for a client without connections to come back to its leases. */
   private static final int GRACE_IN_STALL_TIMEOUTS = 5;
 
+  /** An unused file stays open for this many sweeps. */
+  private static final int SWEEPS_TO_KEEP_FILES = 5;
+
   private final UUID processId;
-  private final Settings settings;
   private final Security security;
-  private final BlockSource source;
   private final Executor disk;
-  private final LongSupplier clock;
   private final long peerTimeoutNanos;
+  private final long stallNanos;
+  private final long idleNanos;
   private final int maxSliceBytes;
   private final ReplyResources resources;
-  private final Leases leases = new Leases();
+  private final Admissions admissions;
   private final AtomicBoolean mayLogRefusal = new AtomicBoolean(true);
-  private final Set<ServerConnection> strangers = new LinkedHashSet<>();
-  private final Map<ServerConnection, Client> admitted = new HashMap<>();
 
   /** {@code disk} runs all that may wait for a disk, and never on the calling thread. */
   public Server(
@@ -55,75 +51,72 @@ public final class Server {
       Executor disk,
       LongSupplier clock) {
     this.processId = processId;
-    this.settings = settings;
     this.security = security;
-    this.source = source;
     this.disk = disk;
-    this.clock = clock;
     peerTimeoutNanos = peerTimeout.toNanos();
+    stallNanos = settings.get(Keys.STALL_TIMEOUT).toNanos();
+    idleNanos = settings.get(Keys.IDLE_TIMEOUT).toNanos();
     maxSliceBytes = settings.get(Keys.SLICE_SIZE);
-    resources = new ReplyResources(pages);
+    HostLimits limits = HostLimits.of(settings);
+    resources = new ReplyResources(source, pages.pages(), limits.openFiles(), disk, clock);
+    admissions = new Admissions(limits.acceptedConnections(), limits.passingConnections());
   }
 
   /** The handler of a new connection, whose payload bytes count towards {@code servedBytes}. */
-  public synchronized ConnectionHandler accept(Connection connection, LongAdder servedBytes) {
-    if (strangers.size() >= settings.get(Keys.MAX_CONNECTIONS)) {
-      // The oldest makes way, so that dawdlers cannot lock out a peer that answers promptly.
-      ServerConnection oldest = strangers.iterator().next();
-      strangers.remove(oldest);
-      oldest.close();
-    }
+  public ConnectionHandler accept(Connection connection, LongAdder servedBytes) {
     ServerConnection accepted =
-        new ServerConnection(this, connection, new ReplyQueue(connection, disk), servedBytes);
-    strangers.add(accepted);
+        new ServerConnection(
+            this, connection, new ReplyQueue(connection, disk, resources.clock), servedBytes);
+    admissions.onAccepted(accepted);
     return accepted;
   }
 
   /** Frees what dawdling, idle and dead peers hold. To be called about once a second. */
-  public synchronized void sweep() {
+  public void sweep() {
     long now = nowNanos();
-    long graceNanos = GRACE_IN_STALL_TIMEOUTS * settings.get(Keys.STALL_TIMEOUT).toNanos();
-    closeOlder(strangers, now - graceNanos);
-    closeOlder(
-        admitted.keySet(), now - settings.get(Keys.IDLE_TIMEOUT).toNanos() - peerTimeoutNanos);
-    if (leases.count() > 0) {
-      Set<Client> connected = new HashSet<>(admitted.values());
-      leases.expire(now - graceNanos, client -> !connected.contains(client));
-      leases.expire(now - peerTimeoutNanos, client -> true);
+    long graceCutoff = now - GRACE_IN_STALL_TIMEOUTS * stallNanos;
+    boolean othersWait = resources.room.isShort();
+    admissions.closeDawdlers(graceCutoff, now - stallNanos);
+    admissions.closeIf(
+        (connection, client) ->
+            connection.isQuietSince(now - idleNanos - peerTimeoutNanos)
+                || (othersWait && connection.hasNotReadSince(graceCutoff)));
+    if (resources.leases.count() > 0) {
+      Set<Client> connected = admissions.connectedClients();
+      resources.leases.expire(graceCutoff, client -> !connected.contains(client));
+      resources.leases.expire(now - peerTimeoutNanos, client -> true);
     }
+    resources.files.closeIdle(SWEEPS_TO_KEEP_FILES, disk);
     mayLogRefusal.set(true);
   }
 
   /** Drops the connections and leases of an application that has ended. */
-  public synchronized void forget(String appId) {
-    admitted.forEach(
-        (connection, client) -> {
-          if (client.appId.equals(appId)) {
-            connection.close();
-          }
-        });
-    leases.expire(nowNanos(), client -> client.appId.equals(appId));
+  public void forget(String appId) {
+    admissions.closeIf((connection, client) -> client.appId.equals(appId));
+    resources.leases.expire(nowNanos(), client -> client.appId.equals(appId));
   }
 
-  public synchronized int connectionCount() {
-    return strangers.size() + admitted.size();
+  public int connectionCount() {
+    return admissions.count();
   }
 
   public int leaseCount() {
-    return leases.count();
+    return resources.leases.count();
   }
 
+  /** The ranges of files that replies hold open. */
   public int openFileCount() {
-    return resources.openFiles();
+    return resources.room.heldFiles();
   }
 
-  /** To be called after the transports have closed. */
+  /** Also closes the files that are kept open. To be called after the transports have closed. */
   public void dropLeases() {
-    leases.expire(nowNanos(), client -> true);
+    resources.leases.expire(nowNanos(), client -> true);
+    resources.files.closeAll(disk);
   }
 
   long nowNanos() {
-    return clock.getAsLong();
+    return resources.clock.getAsLong();
   }
 
   int maxSliceBytes() {
@@ -134,17 +127,10 @@ public final class Server {
     return new ServerHandshake(hello, processId, security, channelBinding);
   }
 
-  synchronized Responder admit(ServerConnection connection, Hello hello, LongAdder servedBytes)
-      throws ProtocolException {
-    long limit = (long) ACCEPTED_PER_OUTGOING_CONNECTION * settings.get(Keys.MAX_CONNECTIONS);
-    if (admitted.size() >= limit) {
-      throw new ProtocolException("the server has " + limit + " connections; raise maxConnections");
-    }
+  Responder admit(ServerConnection connection, Hello hello, LongAdder servedBytes) {
     Client client = new Client(hello.appId, hello.clientId);
-    strangers.remove(connection);
-    admitted.put(connection, client);
-    return new Responder(
-        source, leases, resources, clock, client, hello.wantsChecksums, servedBytes);
+    admissions.admit(connection, client, nowNanos());
+    return new Responder(resources, client, hello.wantsChecksums, servedBytes);
   }
 
   void onRefused(String why) {
@@ -153,16 +139,7 @@ public final class Server {
     }
   }
 
-  synchronized void onClosed(ServerConnection connection) {
-    strangers.remove(connection);
-    admitted.remove(connection);
-  }
-
-  private static void closeOlder(Set<ServerConnection> connections, long cutoffNanos) {
-    for (ServerConnection connection : connections) {
-      if (connection.sinceNanos() - cutoffNanos < 0) {
-        connection.close();
-      }
-    }
+  void onClosed(ServerConnection connection) {
+    admissions.onClosed(connection);
   }
 }

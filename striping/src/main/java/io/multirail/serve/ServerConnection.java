@@ -47,6 +47,25 @@ final class ServerConnection implements ConnectionHandler {
     return sinceNanos;
   }
 
+  boolean isQuietSince(long cutoffNanos) {
+    return sinceNanos - cutoffNanos < 0;
+  }
+
+  boolean isIdleSince(long cutoffNanos) {
+    return isQuietSince(cutoffNanos) && replies.isIdle();
+  }
+
+  boolean hasNotReadSince(long cutoffNanos) {
+    return replies.isStuckSince(cutoffNanos);
+  }
+
+  void askToClose() {
+    connection.send(
+        Message.of(
+            new TransferFrames.Failed(0, TransferFrames.Failed.FULL, "the server is full")
+                .encode()));
+  }
+
   void close() {
     connection.close();
   }
@@ -99,26 +118,25 @@ final class ServerConnection implements ConnectionHandler {
     return PayloadSink.DISCARD;
   }
 
-  private void welcome(HandshakeFrames.Hello hello, byte[] mac, int probeBytes)
-      throws ProtocolException {
+  private void welcome(HandshakeFrames.Hello hello, byte[] mac, int probeBytes) {
     sinceNanos = server.nowNanos();
-    responder = server.admit(this, hello, servedBytes);
     decoder.trustPeer();
     connection.send(new HandshakeFrames.Welcome(mac, server.maxSliceBytes()).encode(probeBytes));
+    responder = server.admit(this, hello, servedBytes);
   }
 
   private void onRequest(Responder answers, FrameType type, Fields fields) throws IOException {
     switch (type) {
       case OPEN:
         TransferFrames.Open open = TransferFrames.Open.decode(fields);
-        replies.add(true, afterSending -> answers.open(open, afterSending));
+        replies.add(true, turn -> answers.open(open, turn));
         break;
       case READ:
         TransferFrames.Read read = TransferFrames.Read.decode(fields);
         if (read.length > server.maxSliceBytes()) {
           throw new ProtocolException("a slice of " + read.length + " bytes is over the limit");
         }
-        replies.add(false, afterSending -> answers.read(read, afterSending));
+        replies.add(false, turn -> answers.read(read, turn));
         break;
       case RELEASE:
         answers.release(TransferFrames.decodeRelease(fields));

@@ -9,7 +9,7 @@ public final class Usage {
   public enum Of {
     /** Blocks being fetched or not yet closed, and replies being sent. */
     MEMORY_BYTES,
-    /** Direct memory made so far. It is kept for reuse, so this is the peak. */
+    /** Direct memory held: in use, or kept for reuse for a few seconds. */
     ALLOCATED_BYTES,
     /** All that ever went to spill files. */
     SPILLED_BYTES,

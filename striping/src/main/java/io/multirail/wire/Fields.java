@@ -17,6 +17,10 @@ public final class Fields {
     this.in = in;
   }
 
+  boolean hasMore() {
+    return in.hasRemaining();
+  }
+
   int u8() throws ProtocolException {
     return Byte.toUnsignedInt(need(1).get());
   }

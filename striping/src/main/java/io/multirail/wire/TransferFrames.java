@@ -52,7 +52,21 @@ public final class TransferFrames {
     /** Why the first unavailable block is so; empty if there is none. */
     public final String problem;
 
+    /** As {@link Data#diskNanos}; 0 from a server that does not say. */
+    public final long diskNanos;
+
     public Opened(int requestId, long leaseId, int payloadCrc, BatchLayout layout, String problem) {
+      this(requestId, leaseId, payloadCrc, layout, problem, 0);
+    }
+
+    public Opened(
+        int requestId,
+        long leaseId,
+        int payloadCrc,
+        BatchLayout layout,
+        String problem,
+        long diskNanos) {
+      this.diskNanos = diskNanos;
       this.requestId = requestId;
       this.leaseId = leaseId;
       this.payloadCrc = payloadCrc;
@@ -66,7 +80,7 @@ public final class TransferFrames {
       for (int i = 0; i < layout.blockCount(); i++) {
         out.i64(layout.isAvailable(i) ? layout.end(i) - layout.start(i) : BatchLayout.UNAVAILABLE);
       }
-      return out.message(problem).finish(payloadBytes());
+      return out.message(problem).i64(diskNanos).finish(payloadBytes());
     }
 
     public int payloadBytes() {
@@ -84,7 +98,13 @@ public final class TransferFrames {
           throw new ProtocolException("a block cannot be " + lengths[i] + " bytes long");
         }
       }
-      return new Opened(requestId, leaseId, payloadCrc, new BatchLayout(lengths), in.message());
+      return new Opened(
+          requestId,
+          leaseId,
+          payloadCrc,
+          new BatchLayout(lengths),
+          in.message(),
+          in.hasMore() ? in.i64() : 0);
     }
   }
 
@@ -147,6 +167,9 @@ public final class TransferFrames {
 
     /** The file has changed or gone, or the range lies outside the batch. */
     public static final int UNAVAILABLE = 3;
+
+    /** Answers no request. The server is full: close this connection once it is owed nothing. */
+    public static final int FULL = 4;
 
     public final int requestId;
     public final int code;

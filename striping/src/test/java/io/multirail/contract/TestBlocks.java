@@ -20,7 +20,7 @@ public final class TestBlocks implements BlockSource {
   /** A prime, so that no slice or page size hides a misplaced range. */
   private static final int PERIOD = 1_000_003;
 
-  private static final int FILE_PREFIX_BYTES = 13;
+  public static final int FILE_PREFIX_BYTES = 13;
   private static final byte[] NOISE = new byte[PERIOD];
   private static final ByteBuffer DIRECT_NOISE;
 
@@ -52,6 +52,11 @@ public final class TestBlocks implements BlockSource {
     }
     files.put(id, file);
     return id;
+  }
+
+  public void deleteFiles() {
+    files.values().forEach(file -> file.toFile().delete());
+    files.clear();
   }
 
   public static long lengthOf(String id) {

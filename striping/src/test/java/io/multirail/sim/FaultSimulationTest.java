@@ -6,8 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
+import io.multirail.fetch.FetchException;
+import io.multirail.fetch.FetchListener;
 import io.multirail.fetch.FetchSession;
+import io.multirail.memory.BlockData;
 import io.multirail.sim.SimCluster.Cable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,9 +34,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FaultSimulationTest {
   private static final long BUSY_NANOS = 4 * SECONDS;
 
+  /** The least time for which a fetch waits for a path that is merely silent. */
+  private static final long PATIENCE_NANOS = 4 * SECONDS;
+
   private record Task(List<String> ids, Results results, boolean cancelled) {}
 
+  /** A time in which a rail, or with {@code node} a whole peer, may not have worked. */
+  private record Outage(int rail, SimCluster.Node node, long toNanos) {}
+
+  private final List<Outage> outages = new ArrayList<>();
+  private final List<String> unjustified = new ArrayList<>();
+
   @TempDir Path folder;
+  @TempDir Path served;
 
   @Test
   void everyByteArrivesOnceAndNothingLeaks() {
@@ -52,6 +67,8 @@ class FaultSimulationTest {
   }
 
   private void simulate(long seed) {
+    outages.clear();
+    unjustified.clear();
     Random random = new Random(seed * 0x9e3779b97f4a7c15L);
     boolean checksum = random.nextBoolean();
     boolean fallback = random.nextInt(4) == 0;
@@ -96,6 +113,7 @@ class FaultSimulationTest {
             SimCluster.PEER_TIMEOUT);
 
     assertThat(ended).as("every fetch ends").isTrue();
+    assertThat(unjustified).as("failures while a rail worked").isEmpty();
     for (Task task : kept) {
       // Every fault passes, so only a fetch with somewhere else to go may give up.
       assertThat(
@@ -106,23 +124,24 @@ class FaultSimulationTest {
     cluster.assertNothingLeaks();
     assertThat(tasks).as("late deliveries").allMatch(task -> task.results.pending() == 0);
     assertThat(folder).isEmptyDirectory();
+    cluster.blocks.deleteFiles();
   }
 
-  private static Task scheduleTask(SimCluster cluster, Random random) {
+  private Task scheduleTask(SimCluster cluster, Random random) {
     int largest = pick(random, 1_000, 100_000, 2_000_000);
     List<String> ids =
         IntStream.rangeClosed(0, random.nextInt(largest == 1_000 ? 600 : 5))
-            .mapToObj(
-                i -> TestBlocks.inMemory(i, random.nextInt(8) == 0 ? 0 : random.nextInt(largest)))
+            .mapToObj(i -> block(cluster, i, random.nextInt(8) == 0 ? 0 : random.nextInt(largest)))
             .toList();
     Task task = new Task(ids, new Results(), random.nextInt(5) == 0);
     FetchSession session = cluster.fetcher.newSession();
     SimCluster.Node node = cluster.nodes.get(random.nextInt(cluster.nodes.size()));
+    FetchListener judged = judging(cluster, node, task.results);
     long start = random.nextLong(BUSY_NANOS);
     if (random.nextInt(8) == 0) {
-      cluster.clock.after(start, () -> session.fetchToDisk(node.address, ids, task.results));
+      cluster.clock.after(start, () -> session.fetchToDisk(node.address, ids, judged));
     } else {
-      cluster.clock.after(start, () -> session.fetch(node.address, ids, task.results));
+      cluster.clock.after(start, () -> session.fetch(node.address, ids, judged));
     }
     if (task.cancelled) {
       cluster.clock.after(start + random.nextLong(500 * MILLIS), session::close);
@@ -130,12 +149,60 @@ class FaultSimulationTest {
     return task;
   }
 
-  private static void strike(SimCluster cluster, Random random, boolean checksum) {
+  /** Most large blocks, and some of the many small ones, lie in files. */
+  private String block(SimCluster cluster, int number, int length) {
+    try {
+      return length % (number < 6 ? 4 : 40) < 3
+          ? cluster.blocks.inFile(served, number, length)
+          : TestBlocks.inMemory(number, length);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A fetch may fall back only for want of a rail, and only if faults have just hit every one. */
+  private FetchListener judging(SimCluster cluster, SimCluster.Node node, Results results) {
+    return new FetchListener() {
+      @Override
+      public void onBlock(String blockId, BlockData data) {
+        results.onBlock(blockId, data);
+      }
+
+      @Override
+      public void onFailure(List<String> blockIds, FetchException cause) {
+        long now = cluster.clock.nowNanos();
+        boolean allHit =
+            IntStream.range(0, cluster.wires.size()).allMatch(rail -> wasOut(rail, node, now));
+        if (!allHit || cause.reason() != FetchException.Reason.NO_RAIL) {
+          unjustified.add(now / MILLIS + " ms: " + cause.getMessage());
+        }
+        results.onFailure(blockIds, cause);
+      }
+    };
+  }
+
+  /**
+   * A path that has failed is probed within the patience, so it may be out for that much longer.
+   */
+  private boolean wasOut(int rail, SimCluster.Node node, long nowNanos) {
+    return outages.stream()
+        .filter(outage -> outage.node == null ? outage.rail == rail : outage.node.equals(node))
+        .anyMatch(outage -> nowNanos < outage.toNanos + PATIENCE_NANOS);
+  }
+
+  private void strike(SimCluster cluster, Random random, boolean checksum) {
     int rail = random.nextInt(cluster.wires.size());
     Wire wire = cluster.wires.get(rail);
     SimCluster.Node node = cluster.nodes.get(random.nextInt(cluster.nodes.size()));
     long nanos = random.nextLong(pick(random, SECONDS, 15 * SECONDS));
-    switch (random.nextInt(8)) {
+    int kind = random.nextInt(8);
+    long now = cluster.clock.nowNanos();
+    if (kind == 0 || kind == 1 || (kind == 5 && checksum)) {
+      outages.add(new Outage(rail, null, now + (kind == 1 ? 0 : nanos)));
+    } else if (kind == 2) {
+      outages.add(new Outage(rail, node, now + nanos));
+    }
+    switch (kind) {
       case 0 -> cluster.cut(rail, nanos);
       case 1 -> wire.reset();
       case 2 -> node.process.pause(nanos);
@@ -144,7 +211,9 @@ class FaultSimulationTest {
       case 5 -> wire.flips += checksum ? 1 : 0;
       case 6 -> {
         node.diskNanos += 700 * MILLIS;
+        cluster.spillNanos += 700 * MILLIS;
         cluster.clock.after(nanos, () -> node.diskNanos -= 700 * MILLIS);
+        cluster.clock.after(nanos, () -> cluster.spillNanos -= 700 * MILLIS);
       }
       default -> {
         double before = wire.mbps;

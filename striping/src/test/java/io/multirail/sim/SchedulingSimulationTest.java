@@ -13,11 +13,14 @@ import io.multirail.sim.SimCluster.Cable;
 import io.multirail.status.PathStatus;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the scheduler and the watchdog decide, in simulated seconds. */
 class SchedulingSimulationTest {
@@ -154,7 +157,7 @@ class SchedulingSimulationTest {
     SimCluster.Node node = cluster.nodes.get(0);
     cluster.clock.after(300 * MILLIS, () -> node.process.pause(10 * SECONDS));
     cluster.clock.after(10_600 * MILLIS, () -> cluster.process.pause(10 * SECONDS));
-    cluster.clock.after(21 * SECONDS, () -> node.diskNanos = 3 * SECONDS);
+    cluster.clock.after(21 * SECONDS, () -> node.diskNanos = 5 * SECONDS);
     cluster.clock.after(30 * SECONDS, () -> node.diskNanos = 0);
 
     assertThat(cluster.secondsToFetch(BLOCK)).isGreaterThan(30);
@@ -195,6 +198,52 @@ class SchedulingSimulationTest {
       assertThat(results.expectFailure(BLOCK.get(0))).hasMessageContaining("eth0 to eth0");
       cluster.clock.run(Duration.ofSeconds(5));
     }
+  }
+
+  @Test
+  void aPeerThatGoesSilentIsLeftToTheFallbackAfterAnEighthOfThePeerTimeout() {
+    SimCluster cluster = cluster(Map.of(), Cable.of(100), Cable.of(100));
+    Results results = new Results();
+    cluster.fetcher.newSession().fetch(cluster.nodes.get(0).address, BLOCK, results);
+    cluster.clock.run(Duration.ofMillis(500));
+    cluster.nodes.get(0).process.pause(100 * SECONDS);
+    cluster.clock.run(SimCluster.PEER_TIMEOUT.dividedBy(8).minusSeconds(1));
+    assertThat(results.pending()).isZero();
+    cluster.clock.run(Duration.ofSeconds(2));
+    assertThat(results.pending()).isOne();
+    assertThat(results.expectFailure(BLOCK.get(0))).hasMessageContaining("silent on every path");
+    assertThat(cluster.load(0).failovers() + cluster.load(1).failovers()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {20, 200, 700, 3_000})
+  void aSlowDiskShrinksNoSliceAndIsAskedNothingTwice(int millis) {
+    SimCluster cluster = cluster(Collections.nCopies(4, Cable.of(10_000)).toArray(Cable[]::new));
+    cluster.secondsToFetch(BLOCK);
+    SimCluster.Node node = cluster.nodes.get(0);
+    node.diskNanos = millis * MILLIS;
+    for (int round = 0; round < 5; round++) {
+      long tasksBefore = node.diskTasks;
+      assertThat(cluster.secondsToFetch(List.of(inMemory(1, 16 << 20))))
+          .as("an open, and the slices all at once")
+          .isLessThan(2 * millis / 1e3 + 0.05);
+      assertThat(node.diskTasks - tasksBefore).isLessThanOrEqualTo(1 + 16);
+    }
+    assertThat(node.servedBytes.sum()).isEqualTo(50_000_000 + 5 * (16 << 20));
+  }
+
+  @Test
+  void theReplyToAnOverdueRequestCountsIfItComesFirst() {
+    SimCluster cluster = cluster(Cable.of(100), Cable.of(100));
+    SimCluster.Node node = cluster.nodes.get(0);
+    cluster.secondsToFetch(BLOCK);
+    // The slices on the cut rail are asked for again, and by then the disk has stalled.
+    cluster.clock.after(10 * MILLIS, () -> cluster.cut(0, 650 * MILLIS));
+    cluster.clock.after(300 * MILLIS, () -> node.diskNanos = 60 * SECONDS);
+    assertThat(cluster.secondsToFetch(List.of(inMemory(1, 1_000_000)))).isLessThan(1);
+    cluster.clock.run(Duration.ofSeconds(61));
+    assertThat(node.diskTasksDelayed).as("repeated requests").isPositive();
+    cluster.assertNothingLeaks();
   }
 
   @Test

@@ -10,6 +10,7 @@ import io.multirail.contract.TestBlocks;
 import io.multirail.fetch.FetchOptions;
 import io.multirail.fetch.Fetcher;
 import io.multirail.fetch.RailLoad;
+import io.multirail.internal.host.HostLimitException;
 import io.multirail.memory.Landings;
 import io.multirail.memory.PagePool;
 import io.multirail.rail.Rail;
@@ -20,6 +21,7 @@ import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Transport;
 import io.multirail.wire.Advertisement;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -51,7 +53,14 @@ final class SimCluster implements Transport {
     final SimProcess process = new SimProcess(clock);
     final Advertisement address;
     final Server server;
+    final LongAdder servedBytes = new LongAdder();
     long diskNanos = 10_000;
+
+    /** Up to this much more, at random. */
+    long diskJitterNanos;
+
+    long diskTasks;
+    long diskTasksDelayed;
 
     Node(int host) {
       UUID id = new UUID(1, host);
@@ -61,18 +70,24 @@ final class SimCluster implements Transport {
         nodeAt.put(rail(i, host).address(), this);
       }
       address = new Advertisement(id, "node " + host, ports);
-      TestBlocks blocks = new TestBlocks();
       server =
           new Server(
               id,
               settings,
               SECURITY,
               blocks,
-              new PagePool(0),
+              servingPages,
               PEER_TIMEOUT,
-              task -> process.after(diskNanos, task),
+              this::onDisk,
               clock::nowNanos);
       process.every(SECONDS, server::sweep);
+    }
+
+    private void onDisk(Runnable task) {
+      diskTasks++;
+      diskTasksDelayed += diskNanos >= SECONDS ? 1 : 0;
+      process.after(
+          diskNanos + (diskJitterNanos == 0 ? 0 : random.nextLong(diskJitterNanos)), task);
     }
   }
 
@@ -80,9 +95,19 @@ final class SimCluster implements Transport {
   final SimProcess process = new SimProcess(clock);
   final List<Wire> wires = new ArrayList<>();
   final List<Node> nodes = new ArrayList<>();
+  final TestBlocks blocks = new TestBlocks();
+
+  /** Small, so that replies go without it too. */
+  final PagePool servingPages = new PagePool(256 << 10);
+
   final PagePool pages;
   final Landings landings;
   final Fetcher fetcher;
+  long spillNanos = 10_000;
+  int dials;
+
+  /** The fetcher's host has descriptors for this many connections. */
+  int hostLimit = Integer.MAX_VALUE;
 
   private final Random random;
   private final Settings settings;
@@ -111,7 +136,11 @@ final class SimCluster implements Transport {
       nodes.add(new Node(host));
     }
     pages = new PagePool(memoryBytes);
-    landings = new Landings(pages, () -> folder.resolve("spill-" + spillFiles++));
+    landings =
+        new Landings(
+            pages,
+            () -> folder.resolve("spill-" + spillFiles++),
+            task -> process.after(spillNanos, task));
     FetchOptions options = new FetchOptions(new UUID(0, 1), settings, SECURITY, PEER_TIMEOUT);
     fetcher = new Fetcher(options, transports, landings, clock::nowNanos);
     process.every(100 * MILLIS, fetcher::tick);
@@ -145,6 +174,8 @@ final class SimCluster implements Transport {
     assertThat(fetcher.connectionCount()).as("connection slots").isZero();
     assertThat(wires).as("connections").allMatch(wire -> wire.connections.isEmpty());
     assertThat(nodes).as("leases").allMatch(node -> node.server.leaseCount() == 0);
+    assertThat(nodes).as("files").allMatch(node -> node.server.openFileCount() == 0);
+    assertThat(servingPages.reservedBytes()).as("serving memory").isZero();
   }
 
   @Override
@@ -153,6 +184,11 @@ final class SimCluster implements Transport {
     Wire wire = wires.get(index);
     SimConnection dialler = new SimConnection(clock, process, wire, random, false);
     dialler.setHandler(handler);
+    dials++;
+    if (fetcher.connectionCount() > hostLimit) {
+      dialler.fail(new HostLimitException("descriptor", new IOException("Too many open files")));
+      return dialler;
+    }
     // Rails are separate networks, so a wiring across them gets no answer.
     if (local.subnet().contains(remote.getAddress())) {
       Node node = nodeAt.get(remote.getAddress());
@@ -172,7 +208,7 @@ final class SimCluster implements Transport {
   private void accept(Node node, Wire wire, SimConnection dialler) {
     if (!dialler.isClosed()) {
       SimConnection accepted = new SimConnection(clock, node.process, wire, random, true);
-      accepted.setHandler(node.server.accept(accepted, new LongAdder()));
+      accepted.setHandler(node.server.accept(accepted, node.servedBytes));
       accepted.openTo(dialler);
       dialler.openTo(accepted);
     }
@@ -186,7 +222,7 @@ final class SimCluster implements Transport {
             "10." + index + "." + host / 256 + "." + host % 256 + "/16")
         .bandwidthMbps(cable.statedMbps)
         .exclusivity(cable.exclusivity)
-        .links(1 + index % 2)
+        .links(cable.statedMbps >= 100_000 ? 8 : 1 + index % 2)
         .build();
   }
 }

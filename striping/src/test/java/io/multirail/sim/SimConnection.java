@@ -6,6 +6,7 @@ import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Message;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Random;
@@ -58,7 +59,7 @@ final class SimConnection implements Connection {
     wire.duplicates -= copies - 1;
     for (int copy = 0; copy < copies; copy++) {
       for (Message.Part part : message.parts()) {
-        outbox.add(new Pending(((Message.BufferPart) part).bytes(), () -> {}));
+        outbox.add(new Pending(bytesOf(part), () -> {}));
       }
     }
     outbox.add(new Pending(ByteBuffer.allocate(0), message::release));
@@ -74,7 +75,11 @@ final class SimConnection implements Connection {
   }
 
   void reset() {
-    process.after(HOP_NANOS, () -> end(new IOException("Connection reset")));
+    fail(new IOException("Connection reset"));
+  }
+
+  void fail(IOException cause) {
+    process.after(HOP_NANOS, () -> end(cause));
   }
 
   /** Runs once the wire is whole, unless this end closes first. */
@@ -84,6 +89,19 @@ final class SimConnection implements Connection {
     } else {
       action.run();
     }
+  }
+
+  private static ByteBuffer bytesOf(Message.Part part) {
+    if (part instanceof Message.FilePart range) {
+      ByteBuffer bytes = ByteBuffer.allocate(range.length());
+      try {
+        range.file().read(bytes, range.position());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      return bytes.flip();
+    }
+    return ((Message.BufferPart) part).bytes();
   }
 
   private void sendNext() {
@@ -109,6 +127,7 @@ final class SimConnection implements Connection {
       chunk.put(at, (byte) (chunk.get(at) ^ 1 << random.nextInt(8)));
     }
     ByteBuffer bytes = chunk;
+    wire.carriedBytes += serves ? count : 0;
     if (!closed) {
       other.call(() -> other.receive(bytes));
     }
@@ -116,10 +135,10 @@ final class SimConnection implements Connection {
   }
 
   private void receive(ByteBuffer bytes) throws IOException {
-    ByteBuffer zone = random.nextBoolean() ? handler.landingZone() : null;
+    ByteBuffer zone = wire.movesNoPayload || random.nextBoolean() ? handler.landingZone() : null;
     if (zone != null) {
       int count = Math.min(zone.remaining(), bytes.remaining());
-      zone.put(bytes.slice(0, count));
+      zone.put(bytes.slice(0, wire.movesNoPayload ? 0 : count));
       bytes.position(count);
       handler.onLanded(count);
     }

@@ -16,6 +16,11 @@ final class Wire {
   int flips;
 
   int duplicates;
+
+  /** Payloads are only counted, since copying them at 400 Gbit/s would take minutes. */
+  boolean movesNoPayload;
+
+  long carriedBytes;
   private long busyUntilNanos;
 
   Wire(double mbps) {

@@ -8,9 +8,11 @@ import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
@@ -70,12 +72,18 @@ final class Sockets {
 
   /** Where tying may fail, a dial that never opened is followed by one of the other sort. */
   Channel dialler(Rail rail, InetAddress remote) {
-    if (!epoll) {
-      return new NioSocketChannel();
-    }
+    Channel socket = epoll ? epollDialler(rail, remote) : new NioSocketChannel();
+    // Closing resets it, or it would hold its TCP port for another minute.
+    socket.config().setOption(ChannelOption.SO_LINGER, 0);
+    return socket;
+  }
+
+  private Channel epollDialler(Rail rail, InetAddress remote) {
     List<InetAddress> route = List.of(rail.address(), remote);
     boolean tied = !untiedRoutes.contains(route);
     Channel socket = tie(new EpollSocketChannel(familyOf(rail)), rail, tied);
+    // The port is then chosen on connecting, so one number serves for many peers.
+    socket.config().setOption(EpollChannelOption.IP_BIND_ADDRESS_NO_PORT, true);
     if (tyingMayFail(rail)) {
       socket
           .pipeline()

@@ -1,11 +1,13 @@
 package io.multirail.tcp;
 
+import io.multirail.internal.host.HostLimitException;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -78,12 +80,12 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
     later(
         () -> {
           try {
-            Channel dialler = socket.get();
+            Channel dialler = make(socket);
             attach(dialler, tls);
             dialler.config().setConnectTimeoutMillis(0);
             onSuccess(
                 loop.register(dialler), () -> onSuccess(dialler.connect(remote, local), () -> {}));
-          } catch (RuntimeException e) {
+          } catch (HostLimitException | RuntimeException e) {
             finish(e);
           }
         });
@@ -225,9 +227,25 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
           if (done.isSuccess()) {
             next.run();
           } else {
-            finish(done.cause());
+            finish(
+                lacksPort(done.cause())
+                    ? new HostLimitException("TCP port", done.cause())
+                    : done.cause());
           }
         });
+  }
+
+  private static Channel make(Supplier<Channel> socket) throws HostLimitException {
+    try {
+      return socket.get();
+    } catch (ChannelException e) {
+      throw new HostLimitException("descriptor", e);
+    }
+  }
+
+  /** EADDRNOTAVAIL from connecting; from binding it would mean that the address is gone. */
+  private static boolean lacksPort(Throwable cause) {
+    return String.valueOf(cause.getMessage()).startsWith("connect(..) failed with error(-99)");
   }
 
   private void later(Runnable task) {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All TCP rails of one engine, on one group of event loops. */
 final class TcpTransport implements Transport {
-  private static final int THREADS = Math.min(16, Runtime.getRuntime().availableProcessors());
+  private static final int ARENAS = Math.min(16, Runtime.getRuntime().availableProcessors());
   private static final int PAGE_BYTES = 8 << 10;
 
   /** Chunks of 1 MiB: the pool holds only headers and staging, as payloads land in place. */
@@ -39,7 +39,7 @@ final class TcpTransport implements Transport {
   /** Shared, since a pool's chunks live as long as it does. */
   private static final ByteBufAllocator BUFFERS =
       new PooledByteBufAllocator(
-          true, THREADS, THREADS, PAGE_BYTES, PAGES_PER_CHUNK_LOG2, 64, 8, false);
+          true, ARENAS, ARENAS, PAGE_BYTES, PAGES_PER_CHUNK_LOG2, 64, 8, false);
 
   private final Sockets sockets;
   private final @Nullable Tls tls;
@@ -49,13 +49,13 @@ final class TcpTransport implements Transport {
   private final Set<TcpConnection> connections = ConcurrentHashMap.newKeySet();
 
   /** With {@code offeredTls} in place of {@code tls}, each dialler chooses whether to encrypt. */
-  TcpTransport(Sockets sockets, @Nullable Tls tls, @Nullable Tls offeredTls) {
+  TcpTransport(Sockets sockets, @Nullable Tls tls, @Nullable Tls offeredTls, int threads) {
     this.sockets = sockets;
     this.tls = tls;
     this.offeredTls = offeredTls;
     loops =
         new MultiThreadIoEventLoopGroup(
-            THREADS, new DefaultThreadFactory("multirail-tcp", true), sockets.ioHandlers());
+            threads, new DefaultThreadFactory("multirail-tcp", true), sockets.ioHandlers());
   }
 
   @Override

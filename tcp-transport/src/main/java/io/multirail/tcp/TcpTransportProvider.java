@@ -1,6 +1,7 @@
 package io.multirail.tcp;
 
 import io.multirail.config.Settings;
+import io.multirail.internal.host.HostLimits;
 import io.multirail.rail.RailKind;
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;
@@ -22,6 +23,6 @@ public final class TcpTransportProvider implements TransportProvider {
     Tls tls = encryption.isPresent() ? new Tls(encryption.get()) : null;
     Tls offered =
         security.offersEncryption() ? new Tls(new Encryption("A fetcher", null, null)) : null;
-    return new TcpTransport(Sockets.best(), tls, offered);
+    return new TcpTransport(Sockets.best(), tls, offered, HostLimits.of(settings).tcpThreads());
   }
 }

@@ -9,6 +9,7 @@ import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
 import io.multirail.rail.Rail;
 import io.multirail.security.Security;
+import io.multirail.status.Usage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,6 +30,10 @@ abstract class LoopbackBed {
   @RegisterExtension final Relay relay = new Relay();
   final TestBlocks blocks = new TestBlocks();
   @TempDir Path folder;
+
+  static long usage(Engine engine, Usage.Of quantity) {
+    return engine.status().usage().get(quantity);
+  }
 
   EngineBuilder engine(Map<String, String> settings) {
     return engine(settings, SECURITY);

@@ -20,7 +20,7 @@ class LowWaterMarkTest {
   void bytesLandThoughTheyNeverFillTheZone() throws IOException, InterruptedException {
     Rail rail = TcpContractTest.RAILS.get(0);
     Semaphore landedBytes = new Semaphore(0);
-    try (TcpTransport transport = new TcpTransport(Sockets.best(), null, null);
+    try (TcpTransport transport = new TcpTransport(Sockets.best(), null, null, 1);
         ServerSocket listener = new ServerSocket(0, 1, rail.address())) {
       transport.connect(
           rail, (InetSocketAddress) listener.getLocalSocketAddress(), new Lander(landedBytes));

@@ -1,0 +1,191 @@
+package io.multirail.internal.connections;
+
+import io.multirail.internal.connections.ConnectionBudget.Need;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which connections one peer gets. With few peers, each needs all rails to fill them. With
+ * many, they are spread over the rails with one connection each, and get more only for a large
+ * backlog, or to leave a rail that is far behind. Under the peer's lock.
+ */
+final class Dialler {
+  /** Up to this many peers for each rail count as few. */
+  private static final int FEW_PEERS_PER_RAIL = 2;
+
+  // The backlog that is worth a second connection grows with the peers, between these.
+  private static final long MIN_STRIPED_BYTES = 128 << 10;
+  private static final long MAX_STRIPED_BYTES = 4 << 20;
+
+  /** Among many peers, several connections on one path take a backlog this many times larger. */
+  private static final int STRIPES_FOR_ALL_LINKS = 8;
+
+  private static final Comparator<Path> BY_LOAD =
+      Comparator.comparingDouble(
+          path -> (path.rail.connections.get() + 1.0) / path.pair.bandwidthMbps());
+  private static final Comparator<Path> BEST_AMONG_FEW =
+      Comparator.<Path, Boolean>comparing(path -> !path.isProven())
+          .thenComparingInt(path -> path.pair.latencyMicros())
+          .thenComparing(BY_LOAD);
+  private static final Comparator<Path> BEST_AMONG_MANY =
+      Comparator.<Path, Boolean>comparing(path -> !path.isExpected())
+          .thenComparing(path -> path.rail.isDoubted())
+          .thenComparing(BY_LOAD);
+
+  private final PeerScope scope;
+  private final PathSet paths;
+
+  Dialler(PeerScope scope, PathSet paths) {
+    this.scope = scope;
+    this.paths = paths;
+  }
+
+  boolean isOneOfMany() {
+    return scope.commons.budget.connectedPeers() > fewPeers();
+  }
+
+  /** A backlog up to this size is left to one connection. */
+  long unstripedBytes() {
+    long grown = MIN_STRIPED_BYTES * scope.commons.budget.connectedPeers() / fewPeers();
+    return Math.max(MIN_STRIPED_BYTES, Math.min(MAX_STRIPED_BYTES, grown));
+  }
+
+  void connectFor(long backlogBytes) {
+    List<Path> active = paths.active();
+    if (active.isEmpty()) {
+      return;
+    }
+    if (!PathSet.any(active, Path::hasLinks)) {
+      bestUnconnected(active).ifPresent(path -> path.connect(Need.FIRST));
+    }
+    boolean many = isOneOfMany();
+    long unstriped = unstripedBytes();
+    if (backlogBytes > unstriped) {
+      boolean allLinks = !many || backlogBytes > STRIPES_FOR_ALL_LINKS * unstriped;
+      for (int i = 0; i < active.size(); i++) {
+        Path path = active.get(i);
+        connectUpTo(path, allLinks && path.isUp() ? path.pair.links() : 1);
+      }
+    } else if (many) {
+      leaveSlowRail(active);
+    } else if (!PathSet.any(active, Path::isProven)) {
+      active.forEach(path -> connectUpTo(path, 1));
+    }
+    if (paths.isTopTierGuesswork()) {
+      paths.standby().forEach(path -> connectUpTo(path, 1));
+    }
+    if (paths.hasSuspect()) {
+      connectToCheck();
+    }
+  }
+
+  /** Connects the chosen paths that match, standbys too, whatever the server has room for. */
+  void connectChosen(Predicate<Path> wanted) {
+    for (Path path : paths.chosen()) {
+      if (!path.hasLinks() && wanted.test(path)) {
+        path.connect(Need.CHECK);
+      }
+    }
+  }
+
+  void probeFailed(Predicate<Path> due, Need need) {
+    for (Path path : paths.failed()) {
+      if (!path.hasLinks() && due.test(path)) {
+        path.connect(need);
+      }
+    }
+  }
+
+  /** Says what the budget may take, for a peer that needs its first connection. */
+  ConnectionBudget.Offer offer(boolean idle) {
+    int held = scope.account.held();
+    // Not while it is finding out which paths work, or it would dial the same again at once.
+    if (held > 1
+        && paths.hasAnsweringPath()
+        && !paths.hasSuspect()
+        && !PathSet.any(paths.all(), Dialler::isConnecting)) {
+      return ConnectionBudget.Offer.A_SPARE;
+    }
+    return idle && held > 0 ? ConnectionBudget.Offer.ALL : ConnectionBudget.Offer.NOTHING;
+  }
+
+  /** Closes the connection that would be missed least, keeping the rails evenly loaded. */
+  void closeSpare() {
+    Comparator<Map.Entry<Path, Link>> missedLeast =
+        Comparator.<Map.Entry<Path, Link>, Boolean>comparing(each -> each.getValue().isReady())
+            .thenComparing(each -> paths.active().contains(each.getKey()))
+            .thenComparing(each -> each.getKey().links().size() == 1)
+            .thenComparing(Map.Entry::getKey, BY_LOAD.reversed())
+            .thenComparingInt(each -> each.getValue().pending().size());
+    paths.all().stream()
+        .flatMap(path -> path.links().stream().map(link -> Map.entry(path, link)))
+        .min(missedLeast)
+        .ifPresent(spare -> spare.getKey().close(spare.getValue()));
+  }
+
+  /** A second path tells a dead one from a paused peer. Many peers try theirs one at a time. */
+  private void connectToCheck() {
+    if (!isOneOfMany()) {
+      connectChosen(path -> true);
+    } else if (!PathSet.any(paths.chosen(), path -> path.hasLinks() && path.keepsUp())) {
+      bestUnconnected(paths.active())
+          .or(() -> bestUnconnected(paths.standby()))
+          .ifPresent(path -> path.connect(Need.CHECK));
+    }
+  }
+
+  /** Stated speeds spread the peers, and are often wrong. */
+  private void leaveSlowRail(List<Path> active) {
+    Path from = null;
+    Path to = null;
+    for (int i = 0; i < active.size(); i++) {
+      Path path = active.get(i);
+      if (path.hasLinks()) {
+        from = quicker(from, path);
+      } else if (path.isExpected()) {
+        to = quicker(to, path);
+      }
+    }
+    if (from != null
+        && to != null
+        && from.rail.isFarBehind(to.rail)
+        && !to.rail.isDoubted()
+        && from.rail.tryLetPeerMove()) {
+      connectUpTo(to, 1);
+    }
+  }
+
+  private static boolean isConnecting(Path path) {
+    return !path.hasFailed() && path.freestLink(Link::isInHandshake) != null;
+  }
+
+  private static Path quicker(@Nullable Path best, Path path) {
+    return best == null || path.rail.delayNanos() < best.rail.delayNanos() ? path : best;
+  }
+
+  private void connectUpTo(Path path, int count) {
+    boolean granted = true;
+    while (granted && path.links().size() < count) {
+      granted =
+          scope.serverRoom.allowsAnother(
+                  scope.account.held(),
+                  paths.countLinks(link -> link.isInHandshake() && !link.lags()),
+                  scope.nowNanos())
+              && path.connect(Need.EXTRA);
+    }
+  }
+
+  private Optional<Path> bestUnconnected(List<Path> among) {
+    return among.stream()
+        .filter(path -> !path.hasLinks() && path.mayDial())
+        .min(isOneOfMany() ? BEST_AMONG_MANY : BEST_AMONG_FEW);
+  }
+
+  private int fewPeers() {
+    return FEW_PEERS_PER_RAIL * Math.max(1, paths.active().size());
+  }
+}

@@ -1,0 +1,309 @@
+package io.multirail.internal.connections;
+
+import io.multirail.health.Silence;
+import io.multirail.rail.RailPair;
+import io.multirail.schedule.Flow;
+import io.multirail.transport.Connection;
+import io.multirail.transport.Message;
+import io.multirail.wire.Protocol;
+import io.multirail.wire.TransferFrames;
+import io.multirail.wire.TransferFrames.Failed;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One connection of a path, and the requests that it owes replies to. Under the peer's lock. */
+final class Link implements LinkReader.Events {
+  /** The path's ear. */
+  interface Owner {
+    void onLinkReady(int serversMaxSliceBytes);
+
+    /** The transport has closed it. It is still in the state that it had. */
+    void onLinkLost(Link link, @Nullable Throwable cause);
+
+    void onServerFull();
+
+    /** It was retiring, and is owed nothing more. */
+    void onLinkDrained(Link link);
+
+    void onReply();
+  }
+
+  enum State {
+    DIALLING,
+    GREETING,
+    READY,
+    /** The server is full, so it takes no more requests. */
+    RETIRING,
+    CLOSED;
+
+    boolean mayBecome(State next) {
+      return next.compareTo(this) > 0;
+    }
+  }
+
+  /** A pong queues behind the replies on the wire, but waits for no disk. */
+  private static final int TICKS_FOR_PONG = 2;
+
+  private static final int NOT_PINGED = -1;
+
+  private final PeerScope scope;
+  private final Owner owner;
+  private final LocalRail rail;
+  private final Flow flow;
+  private final LinkReader reader;
+  private final Connection connection;
+  private final Silence silence = new Silence();
+  private final long dialledNanos;
+
+  /** Oldest first. */
+  private final List<Pending> pending = new ArrayList<>();
+
+  /** By lease, the request before its release. A reply to a later one shows that it arrived. */
+  private final Map<Long, Integer> unconfirmedReleases = new HashMap<>();
+
+  private State state = State.DIALLING;
+  private LinkReader.Activity activity = LinkReader.Activity.NONE;
+  private int lastRequestId;
+  private int pingTicks = NOT_PINGED;
+  private long pingedNanos;
+  private long oldestSinceNanos;
+
+  Link(PeerScope scope, Owner owner, RailPair pair, LocalRail rail, Flow flow) {
+    this.scope = scope;
+    this.owner = owner;
+    this.rail = rail;
+    this.flow = flow;
+    dialledNanos = scope.nowNanos();
+    int mtu = Math.max(pair.local().mtu(), pair.remote().mtu());
+    ClientHandshake handshake = new ClientHandshake(scope.terms, scope.address.processId(), mtu);
+    reader = new LinkReader(scope.lock, this, handshake, scope.terms.checksum);
+    // The reader's first act is to take the lock that we hold, so it sees this link complete.
+    connection =
+        rail.transport.connect(pair.local(), scope.address.addressOf(pair.remote()), reader);
+  }
+
+  boolean is(State asked) {
+    return state == asked;
+  }
+
+  boolean isReady() {
+    return state == State.READY;
+  }
+
+  boolean isInHandshake() {
+    return state == State.DIALLING || state == State.GREETING;
+  }
+
+  boolean wasChallenged() {
+    return reader.handshake().wasChallenged();
+  }
+
+  boolean isOwedAnswer() {
+    return isInHandshake() || pingTicks != NOT_PINGED || !pending.isEmpty();
+  }
+
+  boolean acceptsRequest() {
+    return isReady() && pending.size() < Protocol.MAX_PIPELINED_REQUESTS;
+  }
+
+  /** Its wire is silent or slow. A slow disk does not make it so. */
+  boolean lags() {
+    return silence.isSuspect() || pingTicks >= TICKS_FOR_PONG;
+  }
+
+  Silence silence() {
+    return silence;
+  }
+
+  List<Pending> pending() {
+    return pending;
+  }
+
+  /** For how long the oldest request has been the oldest. */
+  long nanosWithoutProgress() {
+    return pending.isEmpty() ? 0 : scope.nowNanos() - oldestSinceNanos;
+  }
+
+  void ask(Request request) {
+    long now = scope.nowNanos();
+    oldestSinceNanos = pending.isEmpty() ? now : oldestSinceNanos;
+    pending.add(new Pending(request, ++lastRequestId, now, rail.credit));
+    flow.onRequest(request.bytes(), now);
+    if (request.isSlice()) {
+      connection.expect(request.bytes());
+    }
+    connection.send(Message.of(request.encode(lastRequestId)));
+  }
+
+  void releaseLease(long leaseId) {
+    connection.send(Message.of(TransferFrames.release(leaseId)));
+    unconfirmedReleases.put(leaseId, lastRequestId);
+  }
+
+  void ping() {
+    if (!isInHandshake() && pingTicks == NOT_PINGED) {
+      pingTicks = 0;
+      pingedNanos = scope.nowNanos();
+      connection.send(Message.of(TransferFrames.ping()));
+    }
+  }
+
+  /** Once a tick, before {@link #tick}. */
+  LinkReader.Activity look() {
+    activity = reader.look();
+    return activity;
+  }
+
+  boolean wasHeard() {
+    return activity != LinkReader.Activity.NONE;
+  }
+
+  void tick(boolean peerAnswered) {
+    silence.tick(isOwedAnswer() && !wasHeard(), peerAnswered);
+    pingTicks += pingTicks == NOT_PINGED ? 0 : 1;
+    if (wasHeard()) {
+      pending.forEach(Pending::onBytesCame);
+    }
+    if (silence.isSuspect()) {
+      holdUp(scope.nowNanos());
+    }
+  }
+
+  /** Closes the connection. A request whose reply is arriving ends only once it has closed. */
+  void close() {
+    moveTo(State.CLOSED);
+    connection.close();
+    for (Pending each : List.copyOf(pending)) {
+      settle(each);
+      if (!each.is(Pending.State.ARRIVING)) {
+        each.moveTo(Pending.State.ENDED);
+        each.request.onLost();
+      }
+    }
+    scope.unsentReleases.addAll(unconfirmedReleases.keySet());
+  }
+
+  @Override
+  public Connection connection() {
+    return connection;
+  }
+
+  @Override
+  public void onOpen() {
+    if (state == State.DIALLING) {
+      moveTo(State.GREETING);
+      silence.reset();
+    }
+  }
+
+  @Override
+  public void onReady(int serversMaxSliceBytes) {
+    if (state == State.GREETING) {
+      moveTo(State.READY);
+      silence.reset();
+      scope.coldStart.onHandshake(dialledNanos, scope.nowNanos());
+      owner.onLinkReady(serversMaxSliceBytes);
+    }
+  }
+
+  @Override
+  public void onPong() {
+    pingTicks = NOT_PINGED;
+    silence.reset();
+    holdUp(pingedNanos); // What the pong has overtaken is waiting for the disk.
+  }
+
+  @Override
+  public void onClosed(@Nullable Throwable cause) {
+    if (state != State.CLOSED) {
+      owner.onLinkLost(this, cause);
+    }
+  }
+
+  @Override
+  public void onFailed(Failed reply) {
+    Pending refused = find(reply.requestId);
+    if (reply.code == Failed.FULL && isReady()) {
+      moveTo(State.RETIRING);
+      owner.onServerFull();
+    } else if (reply.code != Failed.FULL && refused != null) {
+      refused.moveTo(Pending.State.ENDED);
+      onAnswered(refused, 0, 0);
+      refused.request.onRefused(reply);
+    }
+    closeIfDrained();
+  }
+
+  @Override
+  public @Nullable Pending find(int requestId) {
+    for (int i = 0; i < pending.size(); i++) {
+      if (pending.get(i).id == requestId) {
+        return pending.get(i);
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void onReplyBegan(Pending answered) {
+    answered.moveTo(Pending.State.ARRIVING);
+    flow.onReplyBegan(scope.nowNanos());
+  }
+
+  @Override
+  public void onReplyEnded(Pending answered, boolean whole, int payloadBytes, long diskNanos) {
+    answered.moveTo(Pending.State.ENDED);
+    flow.onReplyEnded(scope.nowNanos());
+    if (whole && state != State.CLOSED) {
+      onAnswered(answered, payloadBytes, diskNanos);
+    }
+    if (answered.request.onReplyEnded(whole)) {
+      rail.fetchedBytes.add(payloadBytes);
+    }
+    closeIfDrained();
+  }
+
+  private void onAnswered(Pending answered, int payloadBytes, long diskNanos) {
+    settle(answered);
+    flow.onDelivered(payloadBytes, answered.askedNanos, diskNanos, scope.nowNanos());
+    rail.onDelivered(payloadBytes, answered.askedNanos, diskNanos, scope.nowNanos());
+    owner.onReply();
+    if (!unconfirmedReleases.isEmpty()) {
+      unconfirmedReleases.values().removeIf(before -> answered.id - before > 0);
+    }
+  }
+
+  private void settle(Pending ended) {
+    int place = pending.indexOf(ended);
+    pending.remove(place);
+    oldestSinceNanos = place == 0 ? scope.nowNanos() : oldestSinceNanos;
+    flow.onSettled(ended.request.bytes());
+    ended.returnRailCredit();
+  }
+
+  /** Keeps a slow peer from holding shared credit against the others. */
+  private void holdUp(long askedByNanos) {
+    for (Pending each : pending) {
+      if (each.askedNanos - askedByNanos <= 0) {
+        each.returnRailCredit();
+        each.request.onHeldUp();
+      }
+    }
+  }
+
+  private void closeIfDrained() {
+    if (state == State.RETIRING && pending.isEmpty()) {
+      owner.onLinkDrained(this);
+    }
+  }
+
+  private void moveTo(State next) {
+    if (!state.mayBecome(next)) {
+      throw new IllegalStateException("A connection that is " + state + " cannot be " + next);
+    }
+    state = next;
+  }
+}

@@ -1,0 +1,136 @@
+package io.multirail.internal.connections;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.multirail.health.Silence;
+import io.multirail.rail.Rail;
+import io.multirail.schedule.Flow;
+import io.multirail.transport.Transport;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * One rail's load over all peers. Its credit keeps a thousand peers from answering into one switch
+ * port at once. Any thread may call it.
+ */
+public final class LocalRail {
+  private static final long MIN_CREDIT_BYTES = 16L << 20;
+
+  /** 20 ms of the stated bandwidth. */
+  private static final long CREDIT_BYTES_PER_MBPS = 2_500;
+
+  /** Of the measured rate, so that the credit grows where slow servers keep it all in use. */
+  private static final long CREDIT_NANOS = 60_000_000;
+
+  /** A smaller difference in the rails' delays is not worth a connection. */
+  private static final double NOTABLE_DELAY_NANOS = 20_000_000;
+
+  private static final int DELAY_MEMORY_TICKS = 10;
+  private static final int DOUBT_TICKS = 10 * Silence.TICKS_PER_STALL_TIMEOUT;
+
+  /** Each tick, one more peer for this many connections may add one on a better rail. */
+  private static final int CONNECTIONS_PER_MOVE = 16;
+
+  final Rail rail;
+  final Transport transport;
+  final Credit credit;
+  final AtomicInteger connections = new AtomicInteger();
+  final LongAdder fetchedBytes = new LongAdder();
+  final LongAdder failovers = new LongAdder();
+
+  /** Whether a failure was logged as a warning, with no path on this rail passing since. */
+  final AtomicBoolean warned = new AtomicBoolean();
+
+  private final long minCreditBytes;
+
+  @GuardedBy("this")
+  private final Flow flow;
+
+  @GuardedBy("this")
+  private long tickBytes;
+
+  @GuardedBy("this")
+  private long tickDelayNanos;
+
+  @GuardedBy("this")
+  private int tickReplies;
+
+  @GuardedBy("this")
+  private int doubtTicks;
+
+  @GuardedBy("this")
+  private int movesLeft;
+
+  /** How long replies take, apart from the servers' disks. */
+  private volatile double delayNanos;
+
+  LocalRail(Rail rail, Transport transport, long nowNanos) {
+    this.rail = rail;
+    this.transport = transport;
+    minCreditBytes = Math.max(MIN_CREDIT_BYTES, rail.bandwidthMbps() * CREDIT_BYTES_PER_MBPS);
+    credit = new Credit(minCreditBytes);
+    flow = new Flow(rail.bandwidthMbps(), rail.latencyMicros(), nowNanos);
+  }
+
+  public Rail rail() {
+    return rail;
+  }
+
+  public long fetchedBytes() {
+    return fetchedBytes.sum();
+  }
+
+  public long failovers() {
+    return failovers.sum();
+  }
+
+  synchronized void onDelivered(int bytes, long askedNanos, long diskNanos, long nowNanos) {
+    flow.onDelivered(bytes, askedNanos, 0, nowNanos);
+    tickBytes += bytes;
+    tickDelayNanos += Math.max(0, nowNanos - askedNanos - diskNanos);
+    tickReplies++;
+    doubtTicks = 0;
+  }
+
+  /** A path on it went silent, or passed. */
+  synchronized void setDoubted(boolean doubted) {
+    doubtTicks = doubted ? DOUBT_TICKS : 0;
+  }
+
+  synchronized boolean isDoubted() {
+    return doubtTicks > 0;
+  }
+
+  /** How long until all that was asked, and that many more bytes, would have arrived. */
+  synchronized double nanosToFinish(int bytes) {
+    return (double) (credit.usedBytes() + bytes) / flow.bytesPerNano();
+  }
+
+  double delayNanos() {
+    return delayNanos;
+  }
+
+  boolean isFarBehind(LocalRail other) {
+    return delayNanos > 2 * other.delayNanos + NOTABLE_DELAY_NANOS;
+  }
+
+  /** A few at a time, so that the delays show the effect before more follow. */
+  synchronized boolean tryLetPeerMove() {
+    return movesLeft > 0 && movesLeft-- > 0;
+  }
+
+  synchronized void tick(long tickNanos) {
+    if (tickReplies > 0 || credit.usedBytes() == 0) {
+      double sample = (double) tickDelayNanos / Math.max(1, tickReplies);
+      double before = delayNanos;
+      delayNanos = before + (sample - before) / DELAY_MEMORY_TICKS;
+    }
+    credit.setLimit(
+        Math.max(minCreditBytes, (long) ((double) tickBytes * CREDIT_NANOS / (double) tickNanos)));
+    movesLeft = 1 + connections.get() / CONNECTIONS_PER_MOVE;
+    doubtTicks = Math.max(0, doubtTicks - 1);
+    tickBytes = 0;
+    tickDelayNanos = 0;
+    tickReplies = 0;
+  }
+}

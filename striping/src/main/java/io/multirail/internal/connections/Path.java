@@ -1,0 +1,308 @@
+package io.multirail.internal.connections;
+
+import io.multirail.health.PathFailure;
+import io.multirail.health.PathHealth;
+import io.multirail.health.ProbeMemory;
+import io.multirail.internal.host.HostLimitException;
+import io.multirail.rail.RailPair;
+import io.multirail.schedule.Flow;
+import io.multirail.schedule.Lane;
+import java.net.NoRouteToHostException;
+import java.net.ProtocolException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A local rail paired with a peer's: its connections, traffic and health. Under the peer's lock.
+ */
+public final class Path implements Lane {
+  /** Hears of what concerns the peer's other paths too. */
+  interface Owner {
+    void onPassed(Path path, boolean readmitted);
+
+    void onFailed(Path path);
+
+    void onLinkClosed();
+
+    void onServerFull();
+  }
+
+  private enum State {
+    WORKING,
+    /** A limit at either end has cost it a dial, so the next one waits a little. */
+    BACKING_OFF,
+    /** Only probes are dialled. */
+    FAILED;
+
+    boolean mayBecome(State next) {
+      return this != FAILED || next != BACKING_OFF;
+    }
+  }
+
+  /** A server that hangs up on so many handshakes in a row is not merely busy. */
+  private static final int DROPPED_HANDSHAKES_TO_FAIL = 5;
+
+  final RailPair pair;
+  final LocalRail rail;
+  private final PeerScope scope;
+  private final Owner owner;
+  private final PathHealth health;
+  private final Flow flow;
+  private final List<Link> links = new ArrayList<>();
+  private final Link.Owner linkEvents = new LinkEvents();
+  private State state = State.WORKING;
+  private long backOffEndNanos;
+  private String backOffCause = "";
+  private int droppedHandshakes;
+  private int maxSliceBytes;
+
+  Path(PeerScope scope, Owner owner, RailPair pair, boolean firstChoice) {
+    this.scope = scope;
+    this.owner = owner;
+    this.pair = pair;
+    rail = scope.commons.localRail(pair.local());
+    flow = new Flow(pair.bandwidthMbps(), pair.latencyMicros(), scope.nowNanos());
+    ProbeMemory probes = scope.commons.probes;
+    health = new PathHealth(scope.terms.stallNanos, firstChoice, probes.hasWorked(pair));
+    PathFailure known = probes.knownFailure(pair);
+    if (known != null) {
+      moveTo(State.FAILED);
+      health.onFailure(known, scope.nowNanos() - scope.terms.stallNanos);
+    }
+  }
+
+  @Override
+  public Flow flow() {
+    return flow;
+  }
+
+  /** If only the rail's credit holds it back, the peer dispatches again in its turn. */
+  @Override
+  public boolean acceptsRequest() {
+    return freestLink(Link::acceptsRequest) != null && rail.credit.admitsOrQueues(scope.lock);
+  }
+
+  @Override
+  public int maxSliceBytes() {
+    return maxSliceBytes;
+  }
+
+  /** Only after {@link #acceptsRequest}. */
+  public void ask(Request request) {
+    Objects.requireNonNull(freestLink(Link::acceptsRequest)).ask(request);
+  }
+
+  /** How long its rail needs for what all peers have asked, and for that many more bytes. */
+  public double nanosOnRail(int bytes) {
+    return rail.nanosToFinish(bytes);
+  }
+
+  List<Link> links() {
+    return links;
+  }
+
+  boolean hasLinks() {
+    return !links.isEmpty();
+  }
+
+  boolean isUp() {
+    return freestLink(Link::isReady) != null;
+  }
+
+  boolean keepsUp() {
+    return freestLink(Link::lags) == null;
+  }
+
+  boolean hasFailed() {
+    return state == State.FAILED;
+  }
+
+  boolean isProven() {
+    return health.isProven();
+  }
+
+  boolean isExpected() {
+    return health.isExpected();
+  }
+
+  boolean mayDial() {
+    return state != State.BACKING_OFF || scope.nowNanos() - backOffEndNanos >= 0;
+  }
+
+  boolean isProbeDue(boolean needed) {
+    return health.isProbeDue(needed, scope.nowNanos());
+  }
+
+  boolean failedAs(PathFailure.Kind kind) {
+    PathFailure failure = health.failure();
+    return failure != null && failure.kind == kind;
+  }
+
+  /** It has failed, yet nothing says that the peer is gone: few probes have met an error. */
+  boolean mayAwaitPausedPeer() {
+    boolean errorUnconfirmed =
+        failedAs(PathFailure.Kind.ERROR) && (hasLinks() || !health.keepsFailingProbes());
+    return health.isExpected() && (errorUnconfirmed || failedAs(PathFailure.Kind.SILENT));
+  }
+
+  String whyDown() {
+    PathFailure failure = health.failure();
+    if (failure != null) {
+      return failure.reason;
+    }
+    if (state == State.BACKING_OFF) {
+      return backOffCause;
+    }
+    return hasLinks() ? "no answer yet" : "not connected; maxConnections may be too low";
+  }
+
+  boolean connect(ConnectionBudget.Need need) {
+    if (!mayDial() || !scope.account.tryTake(need)) {
+      return false;
+    }
+    rail.connections.incrementAndGet();
+    links.add(new Link(scope, linkEvents, pair, rail, flow));
+    return true;
+  }
+
+  /** Hangs up, and hands the unanswered requests back. */
+  void disconnect() {
+    List.copyOf(links).forEach(this::drop);
+    owner.onLinkClosed();
+  }
+
+  void close(Link link) {
+    drop(link);
+    owner.onLinkClosed();
+  }
+
+  void fail(PathFailure failure) {
+    disconnect();
+    moveTo(State.FAILED);
+    scope.commons.probes.onFailed(pair, failure);
+    if (health.onFailure(failure, scope.nowNanos())) {
+      rail.failovers.add(health.isProven() ? 1 : 0);
+      rail.setDoubted(failure.kind == PathFailure.Kind.SILENT && health.isExpected());
+      owner.onFailed(this);
+    }
+  }
+
+  @Nullable Link freestLink(Predicate<Link> fit) {
+    Link freest = null;
+    for (int i = 0; i < links.size(); i++) {
+      Link link = links.get(i);
+      if (fit.test(link) && (freest == null || link.pending().size() < freest.pending().size())) {
+        freest = link;
+      }
+    }
+    return freest;
+  }
+
+  @Override
+  public String toString() {
+    return String.format(
+        "%s to %s (%s)",
+        pair.local().name(), pair.remote().name(), pair.remote().address().getHostAddress());
+  }
+
+  private void drop(Link link) {
+    links.remove(link);
+    rail.connections.decrementAndGet();
+    scope.account.giveBack();
+    link.close();
+  }
+
+  private void backOff(Link link, int ticks, String cause) {
+    close(link);
+    if (!hasFailed()) {
+      moveTo(State.BACKING_OFF);
+      backOffEndNanos = scope.nowNanos() + ticks * scope.terms.tickNanos;
+      backOffCause = cause;
+    }
+  }
+
+  private void moveTo(State next) {
+    if (!state.mayBecome(next)) {
+      throw new IllegalStateException("A path that is " + state + " cannot be " + next);
+    }
+    state = next;
+  }
+
+  private static String describe(@Nullable Throwable cause) {
+    if (cause == null) {
+      return "the peer closed the connection";
+    }
+    if (cause instanceof NoRouteToHostException) {
+      return "no route to it, or the link is down";
+    }
+    return cause.getMessage() == null ? cause.toString() : cause.getMessage();
+  }
+
+  private final class LinkEvents implements Link.Owner {
+    @Override
+    public void onLinkReady(int serversMaxSliceBytes) {
+      maxSliceBytes = Math.min(scope.terms.maxSliceBytes, serversMaxSliceBytes);
+      moveTo(State.WORKING);
+      droppedHandshakes = 0;
+      scope.commons.probes.onPassed(pair);
+      rail.setDoubted(false);
+      boolean readmitted = health.onProbePassed(scope.nowNanos());
+      if (readmitted) {
+        flow.restart(scope.nowNanos());
+      }
+      owner.onPassed(Path.this, readmitted);
+    }
+
+    /** A connection that had opened is redialled a few times before its path is blamed. */
+    @Override
+    public void onLinkLost(Link link, @Nullable Throwable cause) {
+      String error = describe(cause);
+      if (cause instanceof HostLimitException || cause instanceof OutOfMemoryError) {
+        backOff(link, 1, error);
+        scope.commons.budget.onHostLimit();
+      } else if (cause instanceof ClientHandshake.RefusedException) {
+        fail(new PathFailure(PathFailure.Kind.REFUSED, error));
+      } else if (cause instanceof ProtocolException
+          || hasFailed()
+          || link.is(Link.State.DIALLING)) {
+        fail(new PathFailure(PathFailure.Kind.ERROR, error));
+      } else if (link.is(Link.State.GREETING)) {
+        onHandshakeDropped(link, error);
+      } else if (link.is(Link.State.RETIRING) || !link.isOwedAnswer()) {
+        close(link);
+      } else if (health.onConnectionLost()) {
+        fail(new PathFailure(PathFailure.Kind.ERROR, error));
+      } else {
+        disconnect(); // What hit it hits its siblings too, and is to count once.
+      }
+    }
+
+    @Override
+    public void onServerFull() {
+      owner.onServerFull();
+    }
+
+    @Override
+    public void onLinkDrained(Link link) {
+      close(link);
+    }
+
+    @Override
+    public void onReply() {
+      health.onReply();
+    }
+
+    private void onHandshakeDropped(Link link, String error) {
+      scope.serverRoom.onHandshakeDropped(scope.nowNanos());
+      droppedHandshakes += mayDial() && !isUp() ? 1 : 0;
+      if (droppedHandshakes < DROPPED_HANDSHAKES_TO_FAIL) {
+        backOff(link, Math.max(1, droppedHandshakes), error);
+      } else {
+        fail(new PathFailure(PathFailure.Kind.ERROR, error));
+      }
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.multirail.internal.connections;
+
+import io.multirail.health.PathFailure;
+import io.multirail.wire.Advertisement;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One line for each change of a path's state. A dead rail fails towards every peer, so only its
+ * first failure is a warning.
+ */
+final class PathLog {
+  /** Sites filter their logs by this name. */
+  private static final Logger LOG = LoggerFactory.getLogger("io.multirail.fetch.PathLog");
+
+  private PathLog() {}
+
+  static void failed(Path path, Advertisement peer, List<Path> active) {
+    String others =
+        active.stream()
+            .filter(Path::isExpected)
+            .map(other -> other.pair.local().name())
+            .collect(Collectors.joining(","));
+    String line =
+        String.format(
+            "Path %s of %s has failed: %s. %s",
+            path,
+            peer,
+            path.whyDown(),
+            others.isEmpty() ? "No proven rail is left." : "Its data goes over " + others + ".");
+    if (!path.isExpected() || path.rail.warned.getAndSet(true)) {
+      LOG.info("{}", line);
+    } else if (path.isProven() || others.isEmpty() || path.failedAs(PathFailure.Kind.REFUSED)) {
+      LOG.warn("{}", line);
+    } else {
+      LOG.warn("{} If the rail is not meant to work, set include={}", line, others);
+    }
+  }
+
+  static void readmitted(Path path, Advertisement peer) {
+    String line = "Path {} of {} works again";
+    if (path.rail.warned.getAndSet(false)) {
+      // At the level of the failure, so that no log shows the one without the other.
+      LOG.warn(line, path, peer);
+    } else {
+      LOG.info(line, path, peer);
+    }
+  }
+}

@@ -1,0 +1,225 @@
+package io.multirail.internal.connections;
+
+import io.multirail.rail.Rail;
+import io.multirail.rail.RailPair;
+import io.multirail.select.PathSelection;
+import io.multirail.select.PathSelector;
+import io.multirail.select.RailState;
+import io.multirail.status.PathStatus;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The paths to one peer: which are chosen, and which may carry data now. Under the peer's lock. */
+final class PathSet implements Path.Owner {
+  private final PeerScope scope;
+  private final Consumer<Path> onPassed;
+  private final Map<RailPair, Path> byPair = new HashMap<>();
+  private final List<Path> known = new ArrayList<>();
+  private final List<Path> usable = new ArrayList<>();
+  private List<Path> active = List.of();
+  private List<Path> standby = List.of();
+  private List<Path> failed = List.of();
+  private Map<Rail, String> leftOut = Map.of();
+
+  PathSet(PeerScope scope, Consumer<Path> onPassed) {
+    this.scope = scope;
+    this.onPassed = onPassed;
+    reselect();
+  }
+
+  @Override
+  public void onPassed(Path path, boolean readmitted) {
+    if (readmitted) {
+      reselect();
+      PathLog.readmitted(path, scope.address);
+    }
+    onPassed.accept(path);
+    sendReleases();
+  }
+
+  @Override
+  public void onFailed(Path path) {
+    reselect();
+    PathLog.failed(path, scope.address, active);
+  }
+
+  @Override
+  public void onLinkClosed() {
+    sendReleases();
+  }
+
+  @Override
+  public void onServerFull() {
+    scope.serverRoom.onFull(countLinks(Link::isReady), scope.nowNanos());
+  }
+
+  /**
+   * The paths to schedule over, valid until the next call. Paths that lag are passed over while any
+   * other keeps up.
+   *
+   * @param orStandbys a lower tier may step in if the top one has no connection
+   */
+  List<Path> usable(boolean orStandbys) {
+    usable.clear();
+    addUp(active);
+    if (usable.isEmpty() && (orStandbys || isTopTierGuesswork())) {
+      addUp(standby);
+      int tier = usable.stream().mapToInt(path -> path.pair.exclusivity()).max().orElse(0);
+      usable.removeIf(path -> path.pair.exclusivity() < tier);
+    }
+    if (usable.size() > 1 && any(usable, Path::keepsUp)) {
+      usable.removeIf(path -> !path.keepsUp());
+    }
+    return usable;
+  }
+
+  /** With no path to say so on, they wait for one, and the leases may expire meanwhile. */
+  void sendReleases() {
+    Link best = null;
+    for (int i = 0; i < known.size() && !scope.unsentReleases.isEmpty(); i++) {
+      if (known.get(i).isUp() && (best == null || best.lags())) {
+        best = known.get(i).freestLink(Link::isReady);
+      }
+    }
+    if (best != null) {
+      scope.unsentReleases.forEach(best::releaseLease);
+      scope.unsentReleases.clear();
+    }
+  }
+
+  void disconnect() {
+    known.forEach(Path::disconnect);
+  }
+
+  boolean hasAnsweringPath() {
+    return any(known, path -> path.isUp() && path.keepsUp());
+  }
+
+  int countLinks(Predicate<Link> test) {
+    int count = 0;
+    for (int i = 0; i < known.size(); i++) {
+      List<Link> links = known.get(i).links();
+      for (int j = 0; j < links.size(); j++) {
+        count += test.test(links.get(j)) ? 1 : 0;
+      }
+    }
+    return count;
+  }
+
+  /** Whether a path that has not failed has gone quiet. */
+  boolean hasSuspect() {
+    return any(
+        known,
+        path -> !path.hasFailed() && path.freestLink(link -> link.silence().isSuspect()) != null);
+  }
+
+  /** Every path that was ever chosen. It grows when one fails. */
+  List<Path> all() {
+    return known;
+  }
+
+  List<Path> active() {
+    return active;
+  }
+
+  List<Path> standby() {
+    return standby;
+  }
+
+  List<Path> failed() {
+    return failed;
+  }
+
+  List<Path> chosen() {
+    List<Path> chosen = new ArrayList<>(active);
+    chosen.addAll(standby);
+    return chosen;
+  }
+
+  /** The first choices of the top tier have failed, and other wirings of it are being tried. */
+  boolean isTopTierGuesswork() {
+    return !failed.isEmpty() && !any(active, Path::isExpected);
+  }
+
+  List<PathStatus> status() {
+    List<PathStatus> status = new ArrayList<>();
+    active.forEach(path -> status.add(new PathStatus(path.pair, RailState.USED, "")));
+    standby.forEach(path -> status.add(new PathStatus(path.pair, RailState.STANDBY, "")));
+    failed.forEach(path -> status.add(new PathStatus(path.pair, RailState.FAILED, path.whyDown())));
+    return status;
+  }
+
+  /** Why no path carries data. */
+  String explain() {
+    if (scope.commons.rails.isEmpty() || scope.address.rails().isEmpty()) {
+      return (scope.commons.rails.isEmpty() ? "this process" : scope.address)
+          + " has no rail; its log says why";
+    }
+    if (known.isEmpty()) {
+      return leftOut.entrySet().stream()
+          .map(rail -> rail.getKey().name() + ": " + rail.getValue())
+          .collect(Collectors.joining("; "));
+    }
+    return Stream.concat(failed.stream(), chosen().stream())
+        .map(path -> path + ": " + path.whyDown())
+        .collect(Collectors.joining("; "));
+  }
+
+  static boolean any(List<Path> paths, Predicate<Path> test) {
+    for (int i = 0; i < paths.size(); i++) {
+      if (test.test(paths.get(i))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Chooses among the paths that have not failed. */
+  private void reselect() {
+    boolean firstChoice = known.isEmpty();
+    // In the order of failing, so that a further failure displaces no path that works.
+    failed =
+        Stream.concat(failed.stream(), known.stream())
+            .filter(Path::hasFailed)
+            .distinct()
+            .collect(Collectors.toList());
+    Set<RailPair> failedPairs = new LinkedHashSet<>();
+    failed.forEach(path -> failedPairs.add(path.pair));
+    PathSelection selection =
+        PathSelector.select(
+            scope.commons.rails, scope.address.rails(), scope.terms.settings, failedPairs);
+    active = pathsOf(selection.active(), firstChoice);
+    standby = pathsOf(selection.standby(), firstChoice);
+    leftOut = selection.leftOut();
+    if (known.stream().filter(Path::hasFailed).count() > failed.size()) {
+      reselect(); // A new path is known to fail, from another process on the same host.
+    }
+  }
+
+  private void addUp(List<Path> paths) {
+    for (int i = 0; i < paths.size(); i++) {
+      if (paths.get(i).isUp()) {
+        usable.add(paths.get(i));
+      }
+    }
+  }
+
+  private List<Path> pathsOf(List<RailPair> pairs, boolean firstChoice) {
+    for (RailPair pair : pairs) {
+      if (!byPair.containsKey(pair)) {
+        Path path = new Path(scope, this, pair, firstChoice);
+        byPair.put(pair, path);
+        known.add(path);
+      }
+    }
+    return pairs.stream().map(byPair::get).collect(Collectors.toList());
+  }
+}

@@ -1,0 +1,201 @@
+package io.multirail.internal.connections;
+
+import io.multirail.health.PathFailure;
+import io.multirail.internal.connections.ConnectionBudget.Need;
+import io.multirail.rail.Rail;
+import io.multirail.status.PathStatus;
+import io.multirail.wire.Advertisement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The connections to one peer: dials them, keeps them within the budget, probes them and judges
+ * them. It knows requests, and nothing of blocks. Under the peer's lock.
+ */
+public final class PeerConnections {
+  /** The peer's ear. */
+  public interface Owner {
+    /** A handshake has ended well, on a path of the top tier or on a standby. */
+    void onPathPassed(boolean active);
+
+    /** A request has had no answer for the peer timeout. */
+    void onTimeout(String why);
+
+    boolean isIdle();
+  }
+
+  /** What the rails' status is made from. */
+  public interface Tally {
+    void onWorkingPath(Rail local, boolean active);
+
+    void onFailedPath(Rail local, String why);
+  }
+
+  /** What may be expected of the paths, while none can be used. */
+  public enum Prospect {
+    /** A limit on connections, at either end, holds it back. */
+    WAITING_FOR_ROOM,
+    CONNECTING,
+    /** All have failed, but the peer may only be paused. */
+    MAYBE_PAUSED,
+    /** All have failed with errors, which may pass. */
+    ERRORS,
+    NONE
+  }
+
+  private final PeerScope scope;
+  private final Owner owner;
+  private final PathSet paths;
+  private final Dialler dialler;
+  private final Watchdog watchdog;
+  private final Laggards laggards;
+
+  /** Those that have been up since the present probe began. */
+  private final Set<Path> probed = new HashSet<>();
+
+  public PeerConnections(Commons commons, PeerLock lock, Advertisement address, Owner owner) {
+    this.owner = owner;
+    scope = new PeerScope(commons, lock, address, this::giveUpOffer);
+    paths = new PathSet(scope, this::onPassed);
+    dialler = new Dialler(scope, paths);
+    watchdog = new Watchdog(scope, paths, owner::onTimeout);
+    laggards = new Laggards(scope, paths);
+  }
+
+  public void connectFor(long backlogBytes) {
+    dialler.connectFor(backlogBytes);
+  }
+
+  /** Whether there are so many peers that no single one needs all rails. */
+  public boolean isOneOfMany() {
+    return dialler.isOneOfMany();
+  }
+
+  /** A backlog up to this size is left to one connection. */
+  public long unstripedBytes() {
+    return dialler.unstripedBytes();
+  }
+
+  /** The paths to schedule over, valid until the next call. */
+  public List<Path> usablePaths(boolean orStandbys) {
+    return paths.usable(orStandbys);
+  }
+
+  public boolean isActive(Path path) {
+    return paths.active().contains(path);
+  }
+
+  public Prospect prospect() {
+    if (!paths.active().isEmpty()) {
+      boolean heldBack =
+          scope.account.waits()
+              || paths.countLinks(link -> link.is(Link.State.RETIRING) && !link.lags()) > 0;
+      return heldBack ? Prospect.WAITING_FOR_ROOM : Prospect.CONNECTING;
+    }
+    if (PathSet.any(paths.failed(), Path::mayAwaitPausedPeer)) {
+      return Prospect.MAYBE_PAUSED;
+    }
+    return PathSet.any(paths.failed(), path -> path.failedAs(PathFailure.Kind.ERROR))
+        ? Prospect.ERRORS
+        : Prospect.NONE;
+  }
+
+  /** Why no path carries data. */
+  public String explain() {
+    return paths.explain();
+  }
+
+  /** Whether it has connections, and all have been silent for that many stall timeouts. */
+  public boolean isSilentFor(int stallTimeouts) {
+    int ready = paths.countLinks(Link::isReady);
+    return ready > 0
+        && ready
+            == paths.countLinks(link -> link.isReady() && link.silence().hasLasted(stallTimeouts));
+  }
+
+  public boolean isOwedAnswer() {
+    return paths.countLinks(Link::isOwedAnswer) > 0;
+  }
+
+  public boolean hasFailedPaths() {
+    return !paths.failed().isEmpty();
+  }
+
+  public void releaseLease(long leaseId) {
+    scope.unsentReleases.add(leaseId);
+    paths.sendReleases();
+  }
+
+  /** Begins to try every chosen or failed path. */
+  public void beginProbe() {
+    probed.clear();
+    dialler.probeFailed(path -> true, Need.CHECK);
+  }
+
+  /** Goes on with the probe, and returns whether every path has passed or failed. */
+  public boolean continueProbe() {
+    paths.all().stream().filter(Path::isUp).forEach(probed::add);
+    dialler.connectChosen(path -> !probed.contains(path));
+    return probed.containsAll(paths.chosen()) && !PathSet.any(paths.failed(), Path::hasLinks);
+  }
+
+  public List<PathStatus> status() {
+    return paths.status();
+  }
+
+  /** Probes the failed paths whose time has come. */
+  public void probeFailedPaths() {
+    boolean needed = !paths.hasAnsweringPath();
+    dialler.probeFailed(
+        path -> path.isProbeDue(needed), needed && !owner.isIdle() ? Need.CHECK : Need.EXTRA);
+  }
+
+  /** The first half of a tick. Returns whether a transport thread is stuck. */
+  public boolean look() {
+    return watchdog.look();
+  }
+
+  /** The second half. {@code stuck} is what the first found, for any peer. */
+  public void judge(boolean stuck) {
+    watchdog.tick(stuck);
+    laggards.relieve(dialler.isOneOfMany());
+  }
+
+  /** Tells the budget what it could take. To be called at the end of each change. */
+  public void settle() {
+    boolean idle = owner.isIdle();
+    if (idle) {
+      scope.account.stopWaiting();
+    }
+    scope.account.offer(dialler.offer(idle));
+  }
+
+  public void disconnect() {
+    paths.disconnect();
+  }
+
+  public void report(Tally tally) {
+    for (Path path : paths.all()) {
+      if (path.hasFailed() && path.isExpected()) {
+        tally.onFailedPath(path.pair.local(), "to " + scope.address + ": " + path.whyDown());
+      } else if (!path.hasFailed() && path.isProven()) {
+        tally.onWorkingPath(path.pair.local(), isActive(path));
+      }
+    }
+  }
+
+  private void onPassed(Path path) {
+    probed.add(path);
+    owner.onPathPassed(isActive(path));
+  }
+
+  private void giveUpOffer() {
+    ConnectionBudget.Offer offer = dialler.offer(owner.isIdle());
+    if (offer == ConnectionBudget.Offer.A_SPARE) {
+      dialler.closeSpare();
+    } else if (offer == ConnectionBudget.Offer.ALL) {
+      paths.disconnect();
+    }
+  }
+}

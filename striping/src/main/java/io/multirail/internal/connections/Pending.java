@@ -1,0 +1,58 @@
+package io.multirail.internal.connections;
+
+/** A request on one connection, from its sending to its end. Under the peer's lock. */
+final class Pending {
+  enum State {
+    WAITING,
+    /** Its request has been told that it is overdue. */
+    OVERDUE,
+    ARRIVING,
+    ENDED;
+
+    boolean mayBecome(State next) {
+      return next.compareTo(this) > 0;
+    }
+  }
+
+  final Request request;
+  final int id;
+  final long askedNanos;
+  private final Credit railCredit;
+  private State state = State.WAITING;
+  private int creditBytes;
+  private int arrivingTicks;
+
+  Pending(Request request, int id, long askedNanos, Credit railCredit) {
+    this.request = request;
+    this.id = id;
+    this.askedNanos = askedNanos;
+    this.railCredit = railCredit;
+    creditBytes = request.bytes();
+    railCredit.take(creditBytes);
+  }
+
+  boolean is(State asked) {
+    return state == asked;
+  }
+
+  void moveTo(State next) {
+    if (!state.mayBecome(next)) {
+      throw new IllegalStateException("A request that is " + state + " cannot be " + next);
+    }
+    state = next;
+  }
+
+  /** Only ticks in which bytes came count, so a pause at either end does not. */
+  void onBytesCame() {
+    arrivingTicks += state == State.ARRIVING ? 1 : 0;
+  }
+
+  int arrivingTicks() {
+    return arrivingTicks;
+  }
+
+  void returnRailCredit() {
+    railCredit.giveBack(creditBytes);
+    creditBytes = 0;
+  }
+}

@@ -1,0 +1,33 @@
+package io.multirail.internal.connections;
+
+import io.multirail.config.Keys;
+import io.multirail.config.Settings;
+import io.multirail.health.Silence;
+import io.multirail.security.Security;
+import java.time.Duration;
+import java.util.UUID;
+
+/** The fixed terms of one fetcher, read once so that the hot path looks nothing up. */
+public final class Terms {
+  public final Settings settings;
+  public final long peerTimeoutNanos;
+  public final long stallNanos;
+  public final long idleNanos;
+  final UUID processId;
+  final Security security;
+  final long tickNanos;
+  final int maxSliceBytes;
+  final boolean checksum;
+
+  public Terms(UUID processId, Settings settings, Security security, Duration peerTimeout) {
+    this.processId = processId;
+    this.settings = settings;
+    this.security = security;
+    peerTimeoutNanos = peerTimeout.toNanos();
+    stallNanos = settings.get(Keys.STALL_TIMEOUT).toNanos();
+    tickNanos = stallNanos / Silence.TICKS_PER_STALL_TIMEOUT;
+    idleNanos = settings.get(Keys.IDLE_TIMEOUT).toNanos();
+    maxSliceBytes = settings.get(Keys.SLICE_SIZE);
+    checksum = settings.get(Keys.CHECKSUM);
+  }
+}

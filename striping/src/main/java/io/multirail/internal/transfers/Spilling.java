@@ -1,0 +1,31 @@
+package io.multirail.internal.transfers;
+
+import io.multirail.internal.connections.Credit;
+import io.multirail.internal.connections.Shared;
+import io.multirail.memory.Landings;
+
+/**
+ * Bounds the heap that replies take on their way to spill files. A slow disk then holds back the
+ * requests for spilled batches, and no transport thread. Any thread may call it.
+ */
+public final class Spilling {
+  private static final long LIMIT_BYTES = 16 << 20;
+
+  final Landings landings;
+
+  /** Slices asked for, and replies not yet written. */
+  final Credit credit = new Credit(LIMIT_BYTES);
+
+  public Spilling(Landings landings) {
+    this.landings = landings;
+  }
+
+  public Shared awaited() {
+    return credit;
+  }
+
+  /** Whether bytes that come unasked, with an open, have a place. They may overdraw the credit. */
+  boolean hasPlaceFor(long bytes, boolean toDisk) {
+    return credit.usedBytes() < 2 * LIMIT_BYTES || (!toDisk && landings.roomBytes() > bytes);
+  }
+}

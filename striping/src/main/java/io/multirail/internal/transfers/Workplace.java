@@ -1,0 +1,30 @@
+package io.multirail.internal.transfers;
+
+import io.multirail.internal.connections.PeerLock;
+import io.multirail.internal.connections.Terms;
+import java.util.function.LongConsumer;
+
+/** What the batches of one peer have in common. Under that peer's lock. */
+final class Workplace {
+  final Terms terms;
+  final PeerLock lock;
+  final String peerName;
+  final Spilling spilling;
+  final BlockSizes sizes;
+  final LongConsumer releaseLease;
+
+  Workplace(
+      Terms terms,
+      PeerLock lock,
+      String peerName,
+      Spilling spilling,
+      BlockSizes sizes,
+      LongConsumer releaseLease) {
+    this.terms = terms;
+    this.lock = lock;
+    this.peerName = peerName;
+    this.spilling = spilling;
+    this.sizes = sizes;
+    this.releaseLease = releaseLease;
+  }
+}

@@ -1,0 +1,72 @@
+package io.multirail.serve;
+
+import io.multirail.transport.Message;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A range of a file. It is copied into the reply's memory if it is given some, and otherwise stays
+ * in its file for {@code sendfile}.
+ */
+final class FileRange implements ReplyPart {
+  /** Copying up to this much costs less than a packet and two system calls of its own. */
+  private static final int MAX_PACKED_BYTES = 128 << 10;
+
+  final int count;
+  private final FileBlock block;
+  private final long position;
+  private List<ByteBuffer> memory = List.of();
+  private OpenFiles.@Nullable Handle held;
+
+  FileRange(FileBlock block, long position, int count) {
+    this.block = block;
+    this.position = position;
+    this.count = count;
+  }
+
+  boolean isSmall() {
+    return count <= MAX_PACKED_BYTES;
+  }
+
+  boolean isPacked() {
+    return !memory.isEmpty();
+  }
+
+  void packInto(List<ByteBuffer> views) {
+    memory = views;
+  }
+
+  @Override
+  public void read(OpenFiles files, boolean justFound) throws IOException {
+    OpenFiles.Handle handle = files.hold(block);
+    held = handle;
+    FileChannel file = handle.open(justFound);
+    if (!isPacked()) {
+      FileReads.pageIn(file, position, count);
+      return;
+    }
+    long at = position;
+    for (ByteBuffer view : memory) {
+      at += FileReads.readFully(file, at, view);
+    }
+    release();
+  }
+
+  @Override
+  public void addTo(List<Message.Part> parts) {
+    if (held != null) {
+      parts.add(new Message.FilePart(held.channel(), position, count));
+    }
+  }
+
+  @Override
+  public void release() {
+    if (held != null) {
+      held.letGo();
+      held = null;
+    }
+  }
+}

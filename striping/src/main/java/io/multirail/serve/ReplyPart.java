@@ -1,0 +1,23 @@
+package io.multirail.serve;
+
+import io.multirail.transport.Message;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * One block's share of a reply. One disk thread at a time calls it, and then whichever thread
+ * releases the reply.
+ */
+interface ReplyPart {
+  /**
+   * Does all that may wait for a disk.
+   *
+   * @param justFound the block was looked up for this very reply, so its version needs no check
+   */
+  void read(OpenFiles files, boolean justFound) throws IOException;
+
+  /** Adds what {@link #read} brought, unless it lies in the reply's own memory. */
+  void addTo(List<Message.Part> parts);
+
+  default void release() {}
+}

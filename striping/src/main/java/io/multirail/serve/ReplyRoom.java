@@ -1,0 +1,74 @@
+package io.multirail.serve;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.multirail.internal.pages.Pages;
+import java.util.ArrayDeque;
+import java.util.Map;
+import java.util.concurrent.Executor;
+
+/**
+ * The memory and the descriptors that a server's replies share. A reply gets all that it needs
+ * before it reads anything, and waits its turn if there is too little. Any thread may call it.
+ */
+final class ReplyRoom {
+  private final Pages pages;
+  private final int maxFiles;
+  private final Executor disk;
+
+  @GuardedBy("this")
+  private final ArrayDeque<Map.Entry<ReplyBody, Runnable>> waiting = new ArrayDeque<>();
+
+  @GuardedBy("this")
+  private int heldFiles;
+
+  ReplyRoom(Pages pages, int maxFiles, Executor disk) {
+    this.pages = pages;
+    this.maxFiles = maxFiles;
+    this.disk = disk;
+  }
+
+  /** Runs {@code then} on this disk thread now, or on another once the body has its room. */
+  void enter(ReplyBody body, Runnable then) {
+    synchronized (this) {
+      boolean needsNone = body.fileRanges() == 0;
+      if (!needsNone && (!waiting.isEmpty() || !tryGrant(body))) {
+        waiting.add(Map.entry(body, then));
+        return;
+      }
+    }
+    then.run();
+  }
+
+  synchronized void leave(ReplyBody body) {
+    pages.giveBack(body.memory());
+    pages.unreserve(body.memory().isEmpty() ? 0 : Pages.footprint(body.smallBytes()));
+    heldFiles -= body.unpackedRanges();
+    while (!waiting.isEmpty() && tryGrant(waiting.element().getKey())) {
+      disk.execute(waiting.remove().getValue());
+    }
+  }
+
+  synchronized int heldFiles() {
+    return heldFiles;
+  }
+
+  synchronized boolean isShort() {
+    return !waiting.isEmpty();
+  }
+
+  /** Without memory small ranges stay in their files too, but leave half to the large ones. */
+  @GuardedBy("this")
+  private boolean tryGrant(ReplyBody body) {
+    int small = body.smallBytes();
+    if (heldFiles + body.largeRanges() > maxFiles) {
+      return false;
+    }
+    if (small > 0 && pages.tryReserve(Pages.footprint(small))) {
+      body.packInto(pages.take(small));
+    } else if (small > 0 && heldFiles > 0 && heldFiles + body.fileRanges() > maxFiles / 2) {
+      return false;
+    }
+    heldFiles += body.unpackedRanges();
+    return true;
+  }
+}
