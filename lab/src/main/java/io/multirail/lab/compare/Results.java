@@ -37,8 +37,9 @@ final class Results {
   String toMarkdown() {
     StringBuilder text = new StringBuilder();
     text.append("| Scenario | Contender | Mbit/s per host | Range | Of iperf3 | Times stock")
-        .append(" | Shares, % | MiB | Seconds | CPU s per GiB |\n")
-        .append("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+        .append(" | Shares, % | MiB | Seconds | CPU s per GiB")
+        .append(" | Peak resident, MiB | Outside the heap, MiB |\n")
+        .append("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
     byScenario.forEach(
         (scenario, results) -> {
           String title = scenario.title;
@@ -62,7 +63,7 @@ final class Results {
     Sample median = samples.median();
     return String.format(
         Locale.ROOT,
-        "| %s | %s | %.0f | %.0f-%.0f | %s | %s | %s | %.0f | %.2f | %.2f |%n",
+        "| %s | %s | %.0f | %.0f-%.0f | %s | %s | %s | %.0f | %.2f | %.2f | %s | %s |%n",
         title,
         contender.title,
         median.get(Figure.MBPS),
@@ -73,7 +74,13 @@ final class Results {
         median.shares,
         median.bytes / Sample.MIB,
         Sample.seconds(median.time),
-        1024 / median.get(Figure.MIB_PER_CPU_SECOND));
+        median.cpuSecondsPerGib(),
+        mib(samples.max(Figure.PEAK_RESIDENT_MIB)),
+        mib(samples.max(Figure.OUTSIDE_HEAP_MIB)));
+  }
+
+  private static String mib(double value) {
+    return Double.isNaN(value) ? "" : Long.toString(Math.round(value));
   }
 
   private static String ratio(Sample sample, @Nullable Samples baseline) {

@@ -45,10 +45,12 @@ final class Rivals implements AutoCloseable {
     Runnable round =
         () ->
             shuffles.forEach(
-                (contender, shuffle) ->
-                    samples
-                        .computeIfAbsent(contender, any -> new ArrayList<>())
-                        .add(requireNonNull(trials.get(contender)).read(shuffle, shuffle.waves())));
+                (contender, shuffle) -> {
+                  Trial trial = requireNonNull(trials.get(contender));
+                  samples
+                      .computeIfAbsent(contender, any -> new ArrayList<>())
+                      .add(trial.withMemory(trial.read(shuffle, shuffle.waves())));
+                });
     // These reads are short and noisy, and gain most from the JIT.
     for (int i = 0; i < effort.warmups / 2; i++) {
       round.run();

@@ -15,7 +15,11 @@ final class Sample {
     /** The time of a read with a cut, beyond what the surviving rail needs. */
     CUT_COST_SECONDS,
     /** From the mending of a rail until it carries data. */
-    READMISSION_SECONDS
+    READMISSION_SECONDS,
+    /** The most that the largest process has had resident since the measurement began. */
+    PEAK_RESIDENT_MIB,
+    /** What the largest process has resident outside its Java heap, at the sample's end. */
+    OUTSIDE_HEAP_MIB
   }
 
   static final double MIB = 1 << 20;
@@ -42,6 +46,10 @@ final class Sample {
 
   double get(Figure figure) {
     return figures.getOrDefault(figure, Double.NaN);
+  }
+
+  double cpuSecondsPerGib() {
+    return 1024 / get(Figure.MIB_PER_CPU_SECOND);
   }
 
   static double seconds(Duration time) {

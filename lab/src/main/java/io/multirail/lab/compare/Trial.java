@@ -4,10 +4,12 @@ import io.multirail.lab.LabException;
 import io.multirail.lab.cluster.Application;
 import io.multirail.lab.cluster.Read;
 import io.multirail.lab.cluster.Shuffle;
+import io.multirail.lab.compare.Sample.Figure;
 import io.multirail.lab.net.Fabric;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 
 /** One Spark contender's turn at one scenario. */
 final class Trial {
@@ -65,13 +67,21 @@ final class Trial {
     List<Sample> samples = new ArrayList<>();
     begin();
     for (int i = 0; i < times; i++) {
-      samples.add(measurement.get());
+      samples.add(withMemory(measurement.get()));
     }
     end(samples);
     return samples;
   }
 
+  /** Adds the memory of the largest executor. This takes a while, so call it between reads. */
+  Sample withMemory(Sample sample) {
+    return sample
+        .with(Figure.PEAK_RESIDENT_MIB, largest(Proc::peakResidentMib))
+        .with(Figure.OUTSIDE_HEAP_MIB, largest(Proc::outsideHeapMib));
+  }
+
   void begin() {
+    application.cluster().executors().forEach(Proc::resetPeak);
     stockBytesBefore = application.stockTransferBytes();
     recorder.start();
   }
@@ -88,5 +98,9 @@ final class Trial {
     if (failedTasks > 0) {
       throw new LabException(failedTasks + " tasks failed");
     }
+  }
+
+  private double largest(ToDoubleFunction<ProcessHandle> figure) {
+    return application.cluster().executors().stream().mapToDouble(figure).max().orElse(Double.NaN);
   }
 }
