@@ -137,13 +137,12 @@
       </exclusions>
     </dependency>
 
-    <!-- These only order the build: their jars run in other processes, off this class path. -->
+    <!-- To compile the programs of many-peers, which run on lab/spark-home's jars. -->
     <dependency>
       <groupId>io.multirail</groupId>
-      <artifactId>multirail-cli</artifactId>
+      <artifactId>multirail-spark</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
+      <scope>provided</scope>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -152,8 +151,34 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-network-common_2.12</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-network-shuffle_2.12</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+
+    <!-- These only order the build: their jars run in other processes, off this class path. -->
+    <dependency>
       <groupId>io.multirail</groupId>
-      <artifactId>multirail-spark</artifactId>
+      <artifactId>multirail-cli</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -227,6 +252,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <trimStackTrace>false</trimStackTrace>
+          <!-- It holds a second copy of the engine and its transports. -->
+          <classpathDependencyExcludes>io.multirail:multirail-spark</classpathDependencyExcludes>
           <systemPropertyVariables>
             <multirail.root>${project.basedir}/..</multirail.root>
             <multirail.version>${project.version}</multirail.version>

@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -35,6 +34,7 @@ import picocli.CommandLine.TypeConversionException;
 /** Lays out each fabric once, and gives each contender one application for all its scenarios. */
 @Command(
     name = "compare",
+    subcommands = ManyPeersCommand.class,
     description = "Measures the plugin against stock Spark, Spark over MPTCP and iperf3.")
 public final class CompareCommand implements Callable<Integer> {
   private static final int LIMIT_RUNS = 2;
@@ -63,7 +63,7 @@ public final class CompareCommand implements Callable<Integer> {
   @Mixin private final SparkOptions spark = new SparkOptions();
 
   private final Results results = new Results();
-  private final long startNanos = System.nanoTime();
+  private final Progress progress = new Progress();
 
   @Override
   public Integer call() throws IOException {
@@ -89,7 +89,8 @@ public final class CompareCommand implements Callable<Integer> {
   private void runOnOneFabric(List<Scenario> group) {
     Wires wires = group.get(0).wires;
     try (Lab lab = new Lab("compare")) {
-      progress(wires.workers + " workers, " + wires.rails + " rails; logs in " + lab.directory());
+      progress.print(
+          wires.workers + " workers, " + wires.rails + " rails; logs in " + lab.directory());
       Fabric fabric = Fabric.ofRails(lab, wires.workers, wires.rails);
       for (Scenario scenario : turnsOf(Contender.IPERF3, group)) {
         record(scenario, Contender.IPERF3, () -> List.of(limit(scenario, fabric)));
@@ -179,10 +180,11 @@ public final class CompareCommand implements Callable<Integer> {
       Samples samples = new Samples(turn.get());
       results.add(scenario, contender, samples);
       Sample median = samples.median();
-      progress(what + Math.round(median.get(Figure.MBPS)) + " Mbit/s, shares " + median.shares);
+      progress.print(
+          what + Math.round(median.get(Figure.MBPS)) + " Mbit/s, shares " + median.shares);
       return true;
     } catch (LabException e) {
-      progress(what + e.getMessage());
+      progress.print(what + e.getMessage());
       results.addFailure(what + e.toString().lines().findFirst().orElseThrow());
       return false;
     } finally {
@@ -208,11 +210,6 @@ public final class CompareCommand implements Callable<Integer> {
         Runtime.getRuntime().availableProcessors(),
         effort,
         results.toMarkdown());
-  }
-
-  private void progress(String line) {
-    Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
-    System.out.printf("%2d:%02d %s%n", elapsed.toMinutes(), elapsed.toSecondsPart(), line);
   }
 
   static final class ScenarioNames implements ITypeConverter<Scenario>, Iterable<String> {
