@@ -24,9 +24,11 @@ class ServeTest {
   @BeforeAll
   static void serve() {
     StringWriter out = new StringWriter();
-    server = new Thread(() -> Run.execute("serve --port 0 --json " + RAILS, out, out));
+    StringWriter err = new StringWriter();
+    server = new Thread(() -> Run.execute("serve --port 0 --json " + RAILS, out, err));
     server.start();
-    await().until(() -> out.toString().endsWith("\n}\n"));
+    await().until(() -> out.toString().endsWith("\n}\n") || !server.isAlive());
+    assertThat(server.isAlive()).as("serve ended: %s%s", out, err).isTrue();
     peer = new Run(0, out.toString(), "").json().getAsJsonArray("addresses").get(1).getAsString();
   }
 

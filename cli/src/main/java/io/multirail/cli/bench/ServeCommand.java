@@ -11,7 +11,6 @@ import io.multirail.engine.Engine;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,7 +42,6 @@ public final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Host host = Host.listening(settings);
-    List<AdvertisementPort> ports = new ArrayList<>();
     try (Engine engine = host.engine().source(new TestData()).start()) {
       if (engine.advertisement().rails().isEmpty()) {
         host.choice().warnings().forEach(warning -> out.progress("Warning: " + warning));
@@ -53,25 +51,20 @@ public final class ServeCommand implements Callable<Integer> {
       if (bind.isEmpty()) {
         engine.advertisement().rails().forEach(rail -> addresses.add(rail.address()));
       }
-      List<String> names = new ArrayList<>();
-      for (InetAddress address : addresses) {
-        InetSocketAddress where =
-            new InetSocketAddress(address, ports.isEmpty() ? port : ports.get(0).port());
-        ports.add(new AdvertisementPort(where, engine.advertisement()));
-        String text = address.getHostAddress();
-        names.add(
-            (address instanceof Inet6Address ? "[" + text + "]" : text)
-                + ":"
-                + ports.get(0).port());
+      try (SharedPort shared =
+          SharedPort.open(
+              addresses, port, where -> new AdvertisementPort(where, engine.advertisement()))) {
+        List<String> names = new ArrayList<>();
+        for (InetAddress address : addresses) {
+          String text = address.getHostAddress();
+          names.add(
+              (address instanceof Inet6Address ? "[" + text + "]" : text) + ":" + shared.number());
+        }
+        announce(new RailsReport(host), names);
+        new CountDownLatch(1).await();
       }
-      announce(new RailsReport(host), names);
-      new CountDownLatch(1).await();
     } catch (InterruptedException stopped) {
       out.progress("Stopped.");
-    } finally {
-      for (AdvertisementPort each : ports) {
-        each.close();
-      }
     }
     return 0;
   }
