@@ -66,7 +66,7 @@ public final class ExecutorDirectory implements PeerDirectory {
   }
 
   private void note(Listings.News news) {
-    for (Listing listing : news.listings) {
+    for (Listing listing : news.listings()) {
       heardOf.put(listing.executorId, listing);
     }
     version = news.version;

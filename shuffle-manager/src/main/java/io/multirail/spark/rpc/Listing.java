@@ -8,10 +8,10 @@ import java.util.concurrent.CompletableFuture;
 /** What the driver tells others of an executor: its rails, or why it has none. Immutable. */
 public final class Listing implements Serializable {
   final String executorId;
-  private final byte[] advertisement;
-  private final String whyNone;
+  final byte[] advertisement;
+  final String whyNone;
 
-  private Listing(String executorId, byte[] advertisement, String whyNone) {
+  Listing(String executorId, byte[] advertisement, String whyNone) {
     this.executorId = executorId;
     this.advertisement = advertisement;
     this.whyNone = whyNone;

@@ -1,6 +1,9 @@
 package io.multirail.spark.rpc;
 
+import static java.util.stream.Collectors.toList;
+
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -15,11 +18,18 @@ public interface Listings {
   /** Listings, and the version to ask from next time. */
   final class News implements Serializable {
     final long version;
-    final Listing[] listings;
+    final ListingPage[] pages;
+    private final long known;
 
-    News(long version, List<Listing> listings) {
+    News(long known, long version, List<ListingPage> pages) {
+      this.known = known;
       this.version = version;
-      this.listings = listings.toArray(new Listing[0]);
+      this.pages = pages.toArray(new ListingPage[0]);
+    }
+
+    /** The first page may begin with listings that the asker has had already. */
+    List<Listing> listings() {
+      return Arrays.stream(pages).flatMap(page -> page.after(known).stream()).collect(toList());
     }
   }
 }

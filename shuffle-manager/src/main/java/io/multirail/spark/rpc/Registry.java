@@ -3,6 +3,7 @@ package io.multirail.spark.rpc;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Registry implements Listings {
   private final Map<String, Member> members = new HashMap<>();
   private final NavigableMap<Long, Listing> liveByVersion = new TreeMap<>();
+  private final Map<Long, ListingPage> pagesByFirstVersion = new HashMap<>();
   private final Map<String, BitSet> ordinalsByHost = new HashMap<>();
   private long version;
 
@@ -30,6 +32,7 @@ public final class Registry implements Listings {
     Member member = replace(listing);
     member.version = ++version;
     liveByVersion.put(version, listing);
+    pagesByFirstVersion.remove(pageStart(version));
   }
 
   /** Those who still ask for this executor hear at once that it is gone. */
@@ -39,13 +42,27 @@ public final class Registry implements Listings {
 
   @Override
   public synchronized CompletableFuture<News> since(long known) {
-    return CompletableFuture.completedFuture(
-        new News(version, new ArrayList<>(liveByVersion.tailMap(known, false).values())));
+    List<ListingPage> pages = new ArrayList<>();
+    Long next = liveByVersion.higherKey(known);
+    while (next != null) {
+      long first = pageStart(next);
+      pages.add(pagesByFirstVersion.computeIfAbsent(first, this::pack));
+      next = liveByVersion.ceilingKey(first + ListingPage.VERSIONS);
+    }
+    return CompletableFuture.completedFuture(new News(known, version, pages));
   }
 
   @Override
   public synchronized CompletableFuture<Listing> await(String executorId) {
     return member(executorId).listing;
+  }
+
+  private ListingPage pack(long first) {
+    return new ListingPage(first, liveByVersion.subMap(first, first + ListingPage.VERSIONS));
+  }
+
+  private static long pageStart(long version) {
+    return version - version % ListingPage.VERSIONS;
   }
 
   private Member member(String executorId) {
@@ -54,7 +71,9 @@ public final class Registry implements Listings {
 
   private Member replace(Listing listing) {
     Member member = member(listing.executorId);
-    liveByVersion.remove(member.version);
+    if (liveByVersion.remove(member.version) != null) {
+      pagesByFirstVersion.remove(pageStart(member.version));
+    }
     if (!member.listing.complete(listing)) {
       member.listing = CompletableFuture.completedFuture(listing);
     }
