@@ -14,13 +14,18 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.apache.spark.TaskContext;
 import org.apache.spark.network.buffer.ManagedBuffer;
 import org.apache.spark.network.shuffle.BlockFetchingListener;
 import org.apache.spark.network.shuffle.BlockStoreClient;
 import org.apache.spark.network.shuffle.DownloadFileManager;
 import org.apache.spark.network.shuffle.checksum.Cause;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The remote fetches of one shuffle reader: over the rails, and through Spark's own client for just
@@ -28,6 +33,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome goes to Spark's listener.
 final class RailClient extends BlockStoreClient {
+  private static final Logger LOG = LoggerFactory.getLogger(RailClient.class);
+
+  private final Thread taskThread = Thread.currentThread();
+  private final @Nullable TaskContext task = TaskContext.get();
   private final RailFetcher shared;
   private final BlockStoreClient stock;
   private final LongConsumer bytesReadToDisk;
@@ -38,6 +47,8 @@ final class RailClient extends BlockStoreClient {
   private volatile boolean closed;
 
   /**
+   * The task's thread makes it.
+   *
    * @param bytesReadToDisk Spark's metric, which only the task's thread may update
    */
   RailClient(RailFetcher shared, BlockStoreClient stock, LongConsumer bytesReadToDisk) {
@@ -107,6 +118,16 @@ final class RailClient extends BlockStoreClient {
     lastFallback = lastFallback.whenCompleteAsync((r, e) -> fetch.run(), shared.fallbackThreads);
   }
 
+  /** As Spark kills a task. It holds the lock, so that the thread's next task is never hit. */
+  private synchronized void killTask(String why) {
+    if (!closed) {
+      if (task != null) {
+        task.markInterrupted(why);
+      }
+      taskThread.interrupt();
+    }
+  }
+
   private static String messageOf(Throwable failure) {
     Throwable cause = failure.getCause();
     if (failure instanceof CompletionException && cause != null) {
@@ -137,30 +158,48 @@ final class RailClient extends BlockStoreClient {
     }
 
     void start(List<String> blockIds) {
-      shared
-          .rails()
-          .whenComplete(
-              (rails, failure) -> {
-                if (failure == null) {
-                  lookUp(rails, blockIds);
-                } else {
-                  fallBack(blockIds, FallbackReason.RAILS_NOT_OPEN, messageOf(failure));
-                }
-              });
+      when(
+          shared::rails,
+          blockIds,
+          (rails, failure) -> {
+            if (failure == null) {
+              lookUp(rails, blockIds);
+            } else {
+              fallBack(blockIds, FallbackReason.RAILS_NOT_OPEN, messageOf(failure));
+            }
+          });
     }
 
     private void lookUp(Rails rails, List<String> blockIds) {
-      rails
-          .peers
-          .find(host, port, executorId)
-          .whenComplete(
-              (peer, failure) -> {
-                if (failure == null) {
-                  new Attempt(rails, peer).fetch(blockIds);
-                } else {
-                  fallBack(blockIds, FallbackReason.PEER_NOT_ADVERTISED, messageOf(failure));
-                }
-              });
+      when(
+          () -> rails.peers.find(host, port, executorId),
+          blockIds,
+          (peer, failure) -> {
+            if (failure == null) {
+              new Attempt(rails, peer).fetch(blockIds);
+            } else {
+              fallBack(blockIds, FallbackReason.PEER_NOT_ADVERTISED, messageOf(failure));
+            }
+          });
+    }
+
+    private <T> void when(
+        Supplier<CompletableFuture<T>> step, List<String> blockIds, BiConsumer<T, Throwable> next) {
+      orFail(
+          blockIds,
+          () ->
+              step.get()
+                  .whenComplete(
+                      (value, failure) -> orFail(blockIds, () -> next.accept(value, failure))));
+    }
+
+    /** On the task's own thread a throw would fail the task; on any other it would hang it. */
+    private void orFail(List<String> blockIds, Runnable step) {
+      try {
+        step.run();
+      } catch (Throwable e) { // Scala throws checked exceptions undeclared.
+        fail(blockIds, e);
+      }
     }
 
     private void fallBack(List<String> blockIds, FallbackReason reason, String why) {
@@ -170,7 +209,7 @@ final class RailClient extends BlockStoreClient {
       String detail = "From executor " + executorId + " on " + host + ": " + why;
       if (shared.fallsBack) {
         shared.fallbacks.explain(reason, detail);
-        queueFallback(() -> fetchFromStock(blockIds, reason));
+        queueFallback(() -> orFail(blockIds, () -> fetchFromStock(blockIds, reason)));
       } else {
         fail(blockIds, new IOException(reason + ", and fallback=false. " + detail));
       }
@@ -184,26 +223,40 @@ final class RailClient extends BlockStoreClient {
           new BlockFetchingListener() {
             @Override
             public void onBlockFetchSuccess(String blockId, ManagedBuffer data) {
-              shared.fallbacks.count(reason, data.size());
-              listener.onBlockFetchSuccess(blockId, data);
+              orFail(
+                  List.of(blockId),
+                  () -> {
+                    shared.fallbacks.count(reason, data.size());
+                    listener.onBlockFetchSuccess(blockId, data);
+                  });
             }
 
             @Override
             public void onBlockFetchFailure(String blockId, Throwable failure) {
-              listener.onBlockFetchFailure(blockId, failure);
+              fail(List.of(blockId), failure);
             }
           };
-      try {
-        stock.fetchBlocks(
-            host, port, executorId, blockIds.toArray(new String[0]), counting, toDisk);
-      } catch (RuntimeException | Error e) {
-        // On the task's own thread this would have failed the task; here it would hang it.
-        fail(blockIds, e);
-      }
+      stock.fetchBlocks(host, port, executorId, blockIds.toArray(new String[0]), counting, toDisk);
     }
 
+    /** A task whose listener cannot even hear of a failure would wait for that block for ever. */
     private void fail(List<String> blockIds, Throwable failure) {
-      blockIds.forEach(blockId -> listener.onBlockFetchFailure(blockId, failure));
+      Throwable unheard = null;
+      for (String blockId : blockIds) {
+        try {
+          listener.onBlockFetchFailure(blockId, failure);
+        } catch (Throwable e) {
+          unheard = e;
+        }
+      }
+      if (unheard != null) {
+        killTask("its shuffle reader could not be told of a failed fetch");
+        LOG.error(
+            "Killed a task whose shuffle reader threw when told that a fetch from {} failed: {}",
+            host,
+            messageOf(failure),
+            unheard);
+      }
     }
 
     /** The request's blocks, asked of one advertised process. */
@@ -238,31 +291,30 @@ final class RailClient extends BlockStoreClient {
       @Override
       public void onBlock(String peersId, BlockData data) {
         FetchedBuffer buffer = new FetchedBuffer(data, toDisk == null ? null : bytesReadToDisk);
-        try {
-          listener.onBlockFetchSuccess(sparksId(peersId), buffer);
-        } finally {
-          buffer.release();
-        }
+        String blockId = sparksId(peersId);
+        orFail(List.of(blockId), () -> listener.onBlockFetchSuccess(blockId, buffer));
+        buffer.release();
       }
 
       @Override
       public void onFailure(List<String> peersIds, FetchException cause) {
         List<String> blockIds = peersIds.stream().map(this::sparksId).collect(toList());
         if (cause.reason() != FetchException.Reason.NO_RAIL) {
-          fallBack(blockIds, FallbackReason.of(cause.reason()), messageOf(cause));
+          orFail(
+              blockIds,
+              () -> fallBack(blockIds, FallbackReason.of(cause.reason()), messageOf(cause)));
           return;
         }
-        rails
-            .peers
-            .findAgain(host, port, executorId)
-            .whenComplete(
-                (fresh, failure) -> {
-                  if (failure == null && !fresh.processId().equals(peer.processId())) {
-                    new Attempt(rails, fresh).fetch(blockIds);
-                  } else {
-                    fallBack(blockIds, FallbackReason.NO_WORKING_PATH, messageOf(cause));
-                  }
-                });
+        when(
+            () -> rails.peers.findAgain(host, port, executorId),
+            blockIds,
+            (fresh, failure) -> {
+              if (failure == null && !fresh.processId().equals(peer.processId())) {
+                new Attempt(rails, fresh).fetch(blockIds);
+              } else {
+                fallBack(blockIds, FallbackReason.NO_WORKING_PATH, messageOf(cause));
+              }
+            });
       }
 
       private String sparksId(String peersId) {

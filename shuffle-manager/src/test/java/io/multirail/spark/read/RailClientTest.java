@@ -15,6 +15,7 @@ import io.multirail.spark.report.FallbackLedger;
 import io.multirail.spark.report.FallbackReason;
 import io.multirail.spark.rpc.ExecutorDirectory;
 import io.multirail.spark.rpc.Listing;
+import io.multirail.spark.rpc.Listings;
 import io.multirail.spark.rpc.Registry;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
@@ -28,6 +29,8 @@ import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.apache.spark.TaskContext;
+import org.apache.spark.TaskContext$;
 import org.apache.spark.network.buffer.ManagedBuffer;
 import org.apache.spark.network.buffer.NioManagedBuffer;
 import org.apache.spark.network.shuffle.BlockFetchingListener;
@@ -50,6 +53,8 @@ final class RailClientTest {
   private final List<ManagedBuffer> retained = new ArrayList<>();
   private final List<String> events = new ArrayList<>();
   private Runnable stockConnects = () -> {};
+  private String throwsOnSuccessOf = "";
+  private String throwsOnFailureOf = "";
 
   @Test
   void onlyTheBlocksThatFailedFallBack() throws InterruptedException {
@@ -124,6 +129,70 @@ final class RailClientTest {
   }
 
   @Test
+  void aBlockOnWhichTheListenerThrowsFailsAndIsFreed() {
+    throwsOnSuccessOf = "a";
+    advertise();
+    fetch(client(true, LONG), "a", "b");
+    FetchListener engine = askedOfRails.remove().listener();
+    engine.onBlock("a", new Unreadable());
+    engine.onBlock("b", new Unreadable());
+
+    assertThat(outcomes).containsExactly("a: java.lang.OutOfMemoryError: in the listener", "b: 5");
+    assertThat(events).containsExactly("block freed");
+    assertThat(Thread.interrupted()).isFalse();
+  }
+
+  @Test
+  void soDoesOneThatFellBack() throws InterruptedException {
+    throwsOnSuccessOf = "a";
+    registry.remove("7");
+    fetch(client(true, LONG), "a", "b");
+
+    assertThat(List.of(outcomes.take(), outcomes.take()))
+        .containsExactly("a: java.lang.OutOfMemoryError: in the listener", "b: 3");
+  }
+
+  @Test
+  void aTaskThatCannotHearOfAFailureIsKilled() {
+    throwsOnFailureOf = "a";
+    advertise();
+    TaskContext task = TaskContext$.MODULE$.empty();
+    TaskContext$.MODULE$.setTaskContext(task);
+    try {
+      fetch(client(false, LONG), "a", "b");
+    } finally {
+      TaskContext$.MODULE$.unset();
+    }
+    FetchListener engine = askedOfRails.remove().listener();
+    engine.onFailure(List.of("a", "b"), new FetchException(BLOCK_UNAVAILABLE, "gone"));
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(task.isInterrupted()).isTrue();
+    assertThat(outcomes).singleElement().asString().startsWith("b: ").contains("gone");
+  }
+
+  @Test
+  void aDirectoryThatThrowsFailsTheBlocks() {
+    Listings broken =
+        new Listings() {
+          @Override
+          public CompletableFuture<News> since(long version) {
+            throw new OutOfMemoryError("in the directory");
+          }
+
+          @Override
+          public CompletableFuture<Listing> await(String executorId) {
+            return registry.await(executorId);
+          }
+        };
+    RailFetcher fetcher = new RailFetcher(true, LONG, ledger, () -> {});
+    fetcher.useRails(Session::new, new ExecutorDirectory(broken, LONG, () -> 0));
+    fetch(new RailClient(fetcher, new Stock(), bytes -> {}), "a", "b");
+
+    assertThat(outcomes).hasSize(2).allMatch(outcome -> outcome.endsWith("in the directory"));
+  }
+
+  @Test
   void aBlockLivesUntilSparkReleasesIt() {
     advertise();
     fetch(client(true, LONG), "a");
@@ -171,12 +240,18 @@ final class RailClientTest {
         new BlockFetchingListener() {
           @Override
           public void onBlockFetchSuccess(String blockId, ManagedBuffer data) {
+            if (blockId.equals(throwsOnSuccessOf)) {
+              throw new OutOfMemoryError("in the listener");
+            }
             retained.add(data.retain());
             outcomes.add(blockId + ": " + data.size());
           }
 
           @Override
           public void onBlockFetchFailure(String blockId, Throwable failure) {
+            if (blockId.equals(throwsOnFailureOf)) {
+              throw new OutOfMemoryError("in the listener");
+            }
             outcomes.add(blockId + ": " + failure);
           }
         };
