@@ -9,6 +9,7 @@ import java.net.ProtocolException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -49,7 +50,17 @@ public final class AdvertisementPort implements Closeable {
 
   /** Asks such a port. Blocks for the timeout at most. */
   public static Advertisement ask(InetSocketAddress address, Duration timeout) throws IOException {
-    try (Socket socket = new Socket()) {
+    return ask(new Socket(), address, timeout);
+  }
+
+  /**
+   * Closes the socket. Another thread may do so first, to end the question.
+   *
+   * @throws SocketTimeoutException if there was neither an answer nor a refusal
+   */
+  static Advertisement ask(Socket socket, InetSocketAddress address, Duration timeout)
+      throws IOException {
+    try (socket) {
       // One deadline for the whole exchange, which a timeout per read would not give.
       CompletableFuture.delayedExecutor(timeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
           .execute(() -> closeQuietly(socket));
@@ -57,11 +68,11 @@ public final class AdvertisementPort implements Closeable {
         socket.connect(address);
         return read(new DataInputStream(socket.getInputStream()));
       } catch (IOException e) {
-        String why =
-            socket.isClosed() && e.getClass() == SocketException.class
-                ? "no answer in " + timeout.toMillis() + " ms"
-                : e.toString();
-        throw new IOException("No Multirail server answers at " + address + ": " + why, e);
+        String nobody = "No Multirail server answers at " + address + ": ";
+        if (socket.isClosed() && e.getClass() == SocketException.class) {
+          throw new SocketTimeoutException(nobody + "no answer in " + timeout.toMillis() + " ms");
+        }
+        throw new IOException(nobody + e, e);
       }
     }
   }
@@ -102,7 +113,7 @@ public final class AdvertisementPort implements Closeable {
     }
   }
 
-  private static void closeQuietly(Socket socket) {
+  static void closeQuietly(Socket socket) {
     try {
       socket.close();
     } catch (IOException e) {

@@ -4,9 +4,10 @@ import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +25,10 @@ public final class ServiceDirectory {
   private static final int PATIENCE_IN_STALL_TIMEOUTS = 3;
   private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(4);
+  private static final int MAX_PORT = 65_535;
+
+  /** Not a round number, since sites space their services by those. */
+  private static final int SPARE_DISTANCE = 1013;
 
   @FunctionalInterface
   interface Asker {
@@ -45,9 +50,22 @@ public final class ServiceDirectory {
 
   /** Its threads end when idle, so there is nothing to close. */
   public ServiceDirectory(Settings settings) {
+    this(settings, patience(settings));
+  }
+
+  /**
+   * @param timeout cuts short the wait for a silent host, which is otherwise three stall timeouts
+   */
+  public ServiceDirectory(Settings settings, Duration timeout) {
+    this(settings, timeout, Executors.newCachedThreadPool(new Daemons("directory")));
+  }
+
+  private ServiceDirectory(Settings settings, Duration timeout, Executor threads) {
     this(
-        (host, stockPort) -> ask(settings, host, stockPort),
-        Executors.newCachedThreadPool(new Daemons("directory")),
+        (host, stockPort) ->
+            new Inquiry(threads, Collections.min(List.of(timeout, patience(settings))))
+                .ask(host, advertisementPorts(settings, stockPort)),
+        threads,
         System::nanoTime);
   }
 
@@ -61,6 +79,20 @@ public final class ServiceDirectory {
   public static int advertisementPort(Settings settings, int stockPort) {
     int stated = settings.get(Keys.SERVICE_PORT);
     return stated > 0 ? stated : stockPort + 1;
+  }
+
+  /**
+   * Every port on which that service may advertise: {@link #advertisementPort} and, unless {@code
+   * servicePort} is stated, a spare for hosts where the first belongs to another program.
+   */
+  public static List<Integer> advertisementPorts(Settings settings, int stockPort) {
+    int usual = advertisementPort(settings, stockPort);
+    if (settings.get(Keys.SERVICE_PORT) > 0) {
+      return List.of(usual);
+    }
+    int above = stockPort + SPARE_DISTANCE;
+    int spare = above <= MAX_PORT ? above : stockPort - SPARE_DISTANCE;
+    return usual <= MAX_PORT ? List.of(usual, spare) : List.of(spare);
   }
 
   /**
@@ -118,10 +150,7 @@ public final class ServiceDirectory {
     return awaited;
   }
 
-  private static Advertisement ask(Settings settings, String host, int stockPort)
-      throws IOException {
-    Duration patience = settings.get(Keys.STALL_TIMEOUT).multipliedBy(PATIENCE_IN_STALL_TIMEOUTS);
-    return AdvertisementPort.ask(
-        new InetSocketAddress(host, advertisementPort(settings, stockPort)), patience);
+  private static Duration patience(Settings settings) {
+    return settings.get(Keys.STALL_TIMEOUT).multipliedBy(PATIENCE_IN_STALL_TIMEOUTS);
   }
 }
