@@ -101,7 +101,7 @@ final class ExecutorRole implements Role {
       return executors;
     }
     return new ServicePeers(
-        new ServiceDirectory(plan.settings()),
+        new ServiceDirectory(plan.settings(), plan.peerTimeout()),
         blocks.externalShuffleServicePort(),
         executors,
         plan.servicePatience(),
@@ -124,11 +124,10 @@ final class ExecutorRole implements Role {
     BlockManager blocks = env.blockManager();
     IndexCache indexes = new IndexCache(file -> blocks.diskBlockManager().getFile(file).toPath());
     Engine started =
-        Engine.builder(plan.settings(), SparkSecurity.of(env.conf(), env.securityManager()))
+        plan.engine(SparkSecurity.of(env.conf(), env.securityManager()))
             .name("executor " + env.executorId())
             .source(new ShuffleBlocks(env.conf().getAppId(), indexes, blocks::getLocalBlockData))
             .spillFiles(() -> blocks.diskBlockManager().createTempLocalBlock()._2().toPath())
-            .peerTimeout(plan.networkTimeout())
             .ordinal(ordinal)
             .start();
     engine = started;

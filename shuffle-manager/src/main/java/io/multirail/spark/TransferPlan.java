@@ -1,14 +1,23 @@
 package io.multirail.spark;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.config.SettingsException;
+import io.multirail.engine.Engine;
+import io.multirail.engine.EngineBuilder;
+import io.multirail.security.Security;
+import io.multirail.spark.internal.StockTransport;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
+import org.apache.spark.network.util.MapConfigProvider;
+import org.apache.spark.network.util.TransportConf;
+import org.apache.spark.package$;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,11 +65,7 @@ final class TransferPlan {
   }
 
   static Settings settingsOf(SparkConf conf) {
-    Map<String, String> all = new HashMap<>();
-    for (Tuple2<String, String> entry : conf.getAll()) {
-      all.put(entry._1(), entry._2());
-    }
-    return Settings.parse(Keys.SPARK_PREFIX, all);
+    return Settings.parse(Keys.SPARK_PREFIX, entriesOf(conf));
   }
 
   /** Throws for a bad host file, which stops a driver but costs an executor only its rails. */
@@ -84,24 +89,81 @@ final class TransferPlan {
     return settings.get(Keys.FALLBACK);
   }
 
-  Duration networkTimeout() {
-    return Duration.ofSeconds(conf.getTimeAsSeconds("spark.network.timeout", "120s"));
+  /** An engine within the time and the memory that Spark's settings give an executor. */
+  EngineBuilder engine(Security security) {
+    return Engine.builder(settings(), security)
+        .peerTimeout(peerTimeout())
+        .directMemory(directMemoryBytes());
+  }
+
+  /**
+   * How long a peer may be silent: as long as Spark's own client allows on a connection, unless it
+   * would have given up all its attempts to connect sooner.
+   */
+  Duration peerTimeout() {
+    return shorter(connectionTimeout(), creationTimeout().plus(retriesOfASilentHost()));
+  }
+
+  /** Half of the overhead: the JVM itself and Spark's own transport live in it too. */
+  long directMemoryBytes() {
+    return StockTransport.allowsDirectMemory(stock())
+        ? MemoryOverhead.bytes(conf, package$.MODULE$.SPARK_VERSION()) / 2
+        : 0;
   }
 
   /** How long fetches wait for rails that are still opening: long, if there is no other way. */
   Duration patience() {
-    return fallsBack() ? BRIEF_WAIT : networkTimeout();
+    return fallsBack() ? shorter(BRIEF_WAIT, peerTimeout()) : peerTimeout();
   }
 
   /**
    * How long fetches wait for a shuffle service that may be restarting. Twice the time for which
-   * Spark's own client retries, since a silent service is asked only at intervals.
+   * Spark's own client retries, since a silent service is asked only at intervals, but no longer
+   * than those retries take on a silent host.
    */
   Duration servicePatience() {
-    long retrySeconds =
-        conf.getTimeAsSeconds("spark.shuffle.io.retryWait", "5s")
-            * Integer.parseInt(conf.get("spark.shuffle.io.maxRetries", "3").trim());
-    return fallsBack() ? Duration.ZERO : Duration.ofSeconds(2 * retrySeconds);
+    return fallsBack()
+        ? Duration.ZERO
+        : shorter(retryWait().multipliedBy(2L * maxRetries()), retriesOfASilentHost());
+  }
+
+  private Duration connectionTimeout() {
+    return StockTransport.connectionTimeout(stock());
+  }
+
+  private Duration creationTimeout() {
+    String key = "spark.shuffle.io.connectionCreationTimeout";
+    return conf.contains(key)
+        ? StockTransport.timeout(SECONDS.toMillis(conf.getTimeAsSeconds(key)))
+        : connectionTimeout();
+  }
+
+  private Duration retriesOfASilentHost() {
+    return retryWait().plus(creationTimeout()).multipliedBy(maxRetries());
+  }
+
+  private Duration retryWait() {
+    return Duration.ofSeconds(conf.getTimeAsSeconds("spark.shuffle.io.retryWait", "5s"));
+  }
+
+  private int maxRetries() {
+    return Math.max(0, Integer.parseInt(conf.get("spark.shuffle.io.maxRetries", "3").trim()));
+  }
+
+  private TransportConf stock() {
+    return new TransportConf("shuffle", new MapConfigProvider(entriesOf(conf)));
+  }
+
+  private static Map<String, String> entriesOf(SparkConf conf) {
+    Map<String, String> all = new HashMap<>();
+    for (Tuple2<String, String> entry : conf.getAll()) {
+      all.put(entry._1(), entry._2());
+    }
+    return all;
+  }
+
+  private static Duration shorter(Duration one, Duration other) {
+    return one.compareTo(other) <= 0 ? one : other;
   }
 
   /** The one log line that says which transfer is in use. */

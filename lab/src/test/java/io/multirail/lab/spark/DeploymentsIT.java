@@ -8,6 +8,8 @@ import io.multirail.lab.LongRun;
 import io.multirail.lab.Result;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Set-ups in which the rails carry little or nothing. Each works, or fails saying why. */
 final class DeploymentsIT {
@@ -110,6 +112,25 @@ final class DeploymentsIT {
       Facts large = spark.run("large");
       assertThat(large.text("error")).contains("fallback=false");
       assertThat(large.count("fallbackBytes")).isZero();
+    }
+  }
+
+  @LongRun
+  @ParameterizedTest
+  @CsvSource({"false, fallback=false", "true, FetchFailedException"})
+  void aSilentExecutorFailsAFetchByTheConnectionTimeout(boolean fallback, String cause)
+      throws IOException {
+    try (Application spark =
+        Submission.onRails(OLDEST)
+            .set(FALLBACK, fallback)
+            .set("spark.network.timeout", "300s")
+            .set("spark.shuffle.io.connectionTimeout", "10s")
+            .set("spark.shuffle.io.maxRetries", 0)
+            .set("spark.stage.maxConsecutiveAttempts", 1)
+            .start()) {
+      String outcome = spark.run("freeze").result();
+      assertThat(outcome).contains(cause);
+      assertThat(Integer.parseInt(outcome.substring(0, outcome.indexOf(" s: ")))).isBetween(9, 60);
     }
   }
 

@@ -53,6 +53,7 @@ public final class CheckRunner {
     checks.put("skew", () -> Workloads.skewedJoin());
     checks.put("corrupt", () -> Mishaps.corruptMapOutput(spark));
     checks.put("decommission", () -> Mishaps.decommissionMapper(spark));
+    checks.put("freeze", () -> Mishaps.freezeMapper(spark));
     checks.put("cancel", () -> Mishaps.abandonFetches(spark));
     checks.put("nativeLibraries", () -> Inspections.nativeLibraries(spark));
     checks.put("executorMetrics", () -> Inspections.executorMetrics(spark));

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.SparkEnv;
@@ -61,6 +62,24 @@ final class Mishaps {
     return shuffled.values().filter(mapper::equals).count();
   }
 
+  /** Reads a map output whose executor is frozen. Returns when and why the job failed. */
+  static Object freezeMapper(JavaSparkContext spark) throws IOException, InterruptedException {
+    JavaPairRDD<Integer, Long> shuffled =
+        Workloads.randomRecords(spark, 1, 1000, 1)
+            .mapValues(value -> ProcessHandle.current().pid())
+            .partitionBy(new HashPartitioner(2));
+    long mapper = shuffled.values().collect().get(0);
+    signal("STOP", mapper);
+    long startNanos = System.nanoTime();
+    try {
+      return shuffled.count() + " records";
+    } catch (Exception e) { // Scala throws SparkException undeclared.
+      return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos) + " s: " + e;
+    } finally {
+      signal("CONT", mapper);
+    }
+  }
+
   /** Tasks that end with their fetches under way. */
   static Object abandonFetches(JavaSparkContext spark) {
     return Workloads.randomRecords(spark, 8, 64, 64 << 10)
@@ -74,6 +93,12 @@ final class Mishaps {
     return Workloads.randomRecords(spark, 1, 1000, 1)
         .mapValues(value -> SparkEnv.get().executorId())
         .partitionBy(new HashPartitioner(2));
+  }
+
+  private static void signal(String name, long pid) throws IOException, InterruptedException {
+    if (new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid).start().waitFor() != 0) {
+      throw new IOException("Cannot send " + name + " to executor " + pid);
+    }
   }
 
   private static List<Path> mapOutputs() throws IOException {
