@@ -3,6 +3,8 @@ package io.multirail.hadoop;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -16,9 +18,19 @@ final class HadoopSettings {
         Keys.HADOOP_PREFIX, conf.getValByRegex("(?i)^" + Pattern.quote(Keys.HADOOP_PREFIX)));
   }
 
-  /** As long as the stock fetcher waits for a silent NodeManager, to which 0 means for ever. */
+  /** As long as the stock fetcher waits for a silent NodeManager, connected to it or not. */
   static Duration peerTimeout(Configuration conf) {
-    int millis = conf.getInt(MRJobConfig.SHUFFLE_READ_TIMEOUT, 180_000);
+    return Collections.min(
+        List.of(readTimeout(conf), timeout(conf, MRJobConfig.SHUFFLE_CONNECT_TIMEOUT)));
+  }
+
+  static Duration readTimeout(Configuration conf) {
+    return timeout(conf, MRJobConfig.SHUFFLE_READ_TIMEOUT);
+  }
+
+  /** To Hadoop, 0 means for ever. */
+  private static Duration timeout(Configuration conf, String key) {
+    int millis = conf.getInt(key, 180_000);
     return Duration.ofMillis(millis > 0 ? millis : Integer.MAX_VALUE);
   }
 }

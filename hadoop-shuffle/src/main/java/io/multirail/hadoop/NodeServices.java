@@ -5,6 +5,7 @@ import io.multirail.config.Settings;
 import io.multirail.engine.ServiceDirectory;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.net.URL;
 import java.util.Objects;
 import java.util.Optional;
@@ -45,7 +46,7 @@ final class NodeServices {
 
   /** A restart gets the time that Hadoop's settings give it over HTTP. */
   NodeServices(Settings settings, Configuration conf) {
-    directory = new ServiceDirectory(settings);
+    directory = new ServiceDirectory(settings, HadoopSettings.peerTimeout(conf));
     fallback = settings.get(Keys.FALLBACK);
     stallMillis = settings.get(Keys.STALL_TIMEOUT).toMillis();
     boolean recovery = conf.getBoolean(YarnConfiguration.NM_RECOVERY_ENABLED, false);
@@ -108,7 +109,9 @@ final class NodeServices {
         seenWithRails.add(host.getHostName());
         return service;
       } catch (RailFailure failure) {
-        if (Time.monotonicNow() >= deadlineMillis) {
+        // A restarting NodeManager refuses. A silent one is left to HTTP, which waits for it anew.
+        boolean silent = failure.getCause() instanceof SocketTimeoutException;
+        if ((silent && fallback) || Time.monotonicNow() >= deadlineMillis) {
           seenWithRails.remove(host.getHostName());
           throw failure;
         }

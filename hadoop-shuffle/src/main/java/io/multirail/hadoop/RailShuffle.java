@@ -16,18 +16,16 @@ import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapred.TaskStatus;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.security.ssl.SSLFactory;
 
 /** One reducer's copy phase and final merge, run by the task's own thread. */
 final class RailShuffle<K, V> {
-  private static final long MIN_READ_AHEAD_BYTES = 16L << 20;
-  private static final long MAX_READ_AHEAD_BYTES = 256L << 20;
   private static final long MIN_WINDOW_BYTES = 1L << 20;
 
   private final ShuffleConsumerPlugin.Context<K, V> task;
   private final JobConf conf;
   private final Settings settings;
+  private final ReducerMemory memory;
   private final SecretKey secret;
   private final NodeServices services;
   private final AtomicReference<Throwable> firstError = new AtomicReference<>();
@@ -37,6 +35,7 @@ final class RailShuffle<K, V> {
     this.task = task;
     conf = task.getJobConf();
     settings = HadoopSettings.of(conf);
+    memory = new ReducerMemory(conf, settings, Runtime.getRuntime().maxMemory());
     secret = task.getReduceTask().getShuffleSecret();
     services = new NodeServices(settings, conf);
     reduction = new Reduction<>(task, error -> firstError.compareAndSet(null, error));
@@ -68,6 +67,7 @@ final class RailShuffle<K, V> {
         .name(reduction.id.toString())
         .ordinal(reduction.id.getTaskID().getId())
         .peerTimeout(HadoopSettings.peerTimeout(conf))
+        .directMemory(memory.directBytes())
         .spillFiles(this::newSpillFile)
         .start();
   }
@@ -75,7 +75,7 @@ final class RailShuffle<K, V> {
   private void copyAll(Engine engine) throws IOException, InterruptedException {
     RailCounters counters = new RailCounters(task);
     int threads = conf.getInt(MRJobConfig.SHUFFLE_PARALLEL_COPIES, 5);
-    long windowBytes = Math.max(MIN_WINDOW_BYTES, readAheadBytes() / threads);
+    long windowBytes = Math.max(MIN_WINDOW_BYTES, memory.readAheadBytes() / threads);
     List<Copier<K, V>> copiers = new ArrayList<>();
     for (int number = 1; number <= threads; number++) {
       copiers.add(
@@ -99,17 +99,6 @@ final class RailShuffle<K, V> {
       }
       counters.publish(engine.status().rails());
     }
-  }
-
-  /** It lies outside the heap, and YARN kills a container that outgrows what it asked for. */
-  private long readAheadBytes() {
-    long stated = settings.get(Keys.MAX_MEMORY);
-    if (stated > 0) {
-      return stated - stated / 4; // The rest is for the rounding to pages.
-    }
-    long beyondHeap =
-        ((long) conf.getMemoryRequired(TaskType.REDUCE) << 20) - Runtime.getRuntime().maxMemory();
-    return Math.max(MIN_READ_AHEAD_BYTES, Math.min(MAX_READ_AHEAD_BYTES, beyondHeap / 8));
   }
 
   private Path newSpillFile() throws IOException {

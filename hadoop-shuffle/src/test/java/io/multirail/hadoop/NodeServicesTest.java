@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.multirail.config.Settings;
 import io.multirail.engine.AdvertisementPort;
+import io.multirail.engine.ServiceDirectory;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -17,6 +19,7 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.task.reduce.MapHost;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class NodeServicesTest {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
@@ -24,14 +27,35 @@ class NodeServicesTest {
   @Test
   void onlyTheFirstSilentHostIsWaitedFor() throws IOException {
     NodeServices services = servicesWith(Map.of("stallTimeout", "200ms"));
-    try (ServerSocket first = new ServerSocket(0, 1, LOOPBACK);
-        ServerSocket second = new ServerSocket(0, 1, LOOPBACK)) {
+    try (SilentHost first = new SilentHost();
+        SilentHost second = new SilentHost()) {
       assertThatIOException()
-          .isThrownBy(() -> services.use(advertisingOn(first.getLocalPort()), service -> {}))
+          .isThrownBy(() -> services.use(first.host(), service -> {}))
           .withMessageContaining("no answer in 600 ms");
       assertThatIOException()
-          .isThrownBy(() -> services.use(advertisingOn(second.getLocalPort()), service -> {}))
+          .isThrownBy(() -> services.use(second.host(), service -> {}))
           .withMessageContaining("Like an earlier host");
+    }
+  }
+
+  @Test
+  @Timeout(20) // A restart would get 30 s.
+  void aHostThatFallsSilentGoesToHttpWithoutTheWaitForARestart() throws Exception {
+    Advertisement running = new Advertisement(UUID.randomUUID(), "node", Map.of());
+    try (var port = new AdvertisementPort(new InetSocketAddress(LOOPBACK, 0), running);
+        ServerSocket silent = new ServerSocket()) {
+      NodeServices services =
+          servicesWith(Map.of("stallTimeout", "500ms", "servicePort", "" + port.port()));
+      NodeServices.Use fallingSilent =
+          service -> {
+            port.close();
+            silent.bind(new InetSocketAddress(LOOPBACK, port.port()));
+            throw RailFailure.ofHost(new IOException("no rail"));
+          };
+
+      assertThatIOException()
+          .isThrownBy(() -> services.use(advertisingOn(port.port()), fallingSilent))
+          .withMessageContaining("no answer in 1500 ms");
     }
   }
 
@@ -62,5 +86,34 @@ class NodeServicesTest {
   private static MapHost advertisingOn(int port) {
     String stock = "127.0.0.1:" + (port - 1);
     return new MapHost(stock, "http://" + stock + "/mapOutput");
+  }
+
+  /** Swallows the question on the usual port and on the spare. */
+  private static final class SilentHost implements AutoCloseable {
+    private ServerSocket usual;
+    private ServerSocket spare;
+
+    SilentHost() throws IOException {
+      while (spare == null) {
+        usual = new ServerSocket(0, 1, LOOPBACK);
+        List<Integer> ports =
+            ServiceDirectory.advertisementPorts(Settings.of(Map.of()), usual.getLocalPort() - 1);
+        try {
+          spare = new ServerSocket(ports.get(1), 1, LOOPBACK);
+        } catch (BindException taken) {
+          usual.close();
+        }
+      }
+    }
+
+    MapHost host() {
+      return advertisingOn(usual.getLocalPort());
+    }
+
+    @Override
+    public void close() throws IOException {
+      usual.close();
+      spare.close();
+    }
   }
 }
