@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Properties for each NodeManager's yarn-site.xml: Spark's shuffle service, with rails. -->
+<!-- Properties for each NodeManager's yarn-site.xml: Spark's shuffle service, with rails.
+     The NodeManager must run on Java 11 or later. -->
 <configuration>
   <!-- Keep the other services that you list here, such as mapreduce_shuffle. -->
   <property>
@@ -14,6 +15,12 @@
   <property>
     <name>yarn.nodemanager.aux-services.spark_shuffle.classpath</name>
     <value>/opt/spark/yarn/*:/opt/multirail/multirail-spark.jar</value>
+  </property>
+  <!-- The classes that come from the NodeManager. Without this, Hadoop 3.3.0 and 3.3.1 seek the
+       service's own class there, and do not start (YARN-11053). -->
+  <property>
+    <name>yarn.nodemanager.aux-services.spark_shuffle.system-classes</name>
+    <value>java.,org.apache.commons.logging.,org.apache.log4j.,org.apache.hadoop.</value>
   </property>
   <!-- Each application then proves a secret of its own, and must set spark.authenticate too. -->
   <property>

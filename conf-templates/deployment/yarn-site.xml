@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Merge into yarn-site.xml on every NodeManager, and restart them. -->
+<!-- Merge into yarn-site.xml on every NodeManager, and restart them.
+     They must run on Java 11 or later. -->
 <configuration>
   <property>
     <name>yarn.nodemanager.aux-services</name>

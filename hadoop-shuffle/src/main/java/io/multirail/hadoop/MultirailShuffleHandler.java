@@ -1,16 +1,19 @@
 package io.multirail.hadoop;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.multirail.config.Settings;
-import io.multirail.engine.AdvertisementPort;
 import io.multirail.engine.Engine;
 import io.multirail.engine.ServiceDirectory;
+import io.multirail.engine.internal.ServicePorts;
 import io.multirail.security.Security;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.io.IOUtils;
+import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.ShuffleHandler;
 import org.apache.hadoop.mapreduce.JobID;
@@ -19,6 +22,7 @@ import org.apache.hadoop.net.NetUtils;
 import org.apache.hadoop.security.ssl.SSLFactory;
 import org.apache.hadoop.security.token.SecretManager;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.server.api.ApplicationInitializationContext;
 import org.apache.hadoop.yarn.server.api.ApplicationTerminationContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,12 +35,16 @@ import org.slf4j.LoggerFactory;
 public final class MultirailShuffleHandler extends ShuffleHandler {
   private static final Logger LOG = LoggerFactory.getLogger(MultirailShuffleHandler.class);
 
+  /** Ample for the NodeManager's other services to start, and well within a reducer's retries. */
+  private static final long RECOVERY_DELAY_SECONDS = 10;
+
   private volatile @Nullable ShuffleTls tls;
   private volatile @Nullable MapOutputs outputs;
   private volatile @Nullable Engine engine;
-  private volatile @Nullable AdvertisementPort advertisementPort;
+  private volatile @Nullable ServicePorts ports;
+  private volatile Runnable takeUsualPort = () -> {};
 
-  /** If this fails, Hadoop calls {@link #serviceStop} and the NodeManager does not start. */
+  /** Only a bad setting, or a failure of Hadoop's own handler, stops the NodeManager. */
   @Override
   protected void serviceStart() throws Exception {
     JobConf conf = new JobConf(getConfig());
@@ -49,6 +57,22 @@ public final class MultirailShuffleHandler extends ShuffleHandler {
           SSLFactory.SSL_REQUIRE_CLIENT_CERT_KEY);
       return;
     }
+    try {
+      openRails(conf, settings);
+    } catch (Exception | LinkageError e) {
+      closeRails();
+      LOG.error("The rails did not open, so map outputs go over HTTP alone", e);
+    }
+  }
+
+  @Override
+  public void initializeApplication(ApplicationInitializationContext context) {
+    super.initializeApplication(context);
+    takeUsualPort.run();
+  }
+
+  private void openRails(JobConf conf, Settings settings)
+      throws IOException, ReflectiveOperationException {
     JobTokenSecretManager secrets = inherited("secretManager");
     Map<String, String> userOfJob = inherited("userRsrc");
     tls = new ShuffleTls(SSLFactory.Mode.SERVER, conf);
@@ -60,18 +84,31 @@ public final class MultirailShuffleHandler extends ShuffleHandler {
         Engine.builder(settings, security)
             .name("NodeManager " + NetUtils.getLocalHostname())
             .source(outputs)
-            .peerTimeout(HadoopSettings.peerTimeout(conf))
+            .peerTimeout(HadoopSettings.readTimeout(conf))
             .start();
-    int port = ServiceDirectory.advertisementPort(settings, deserializeMetaData(getMetaData()));
-    try {
-      // On every address, like the stock port.
-      advertisementPort =
-          new AdvertisementPort(new InetSocketAddress(port), engine.advertisement());
-    } catch (IOException e) {
-      throw new IOException(
-          e.getMessage() + "; choose a free mapreduce.shuffle.multirail.servicePort", e);
+    List<Integer> numbers =
+        ServiceDirectory.advertisementPorts(settings, deserializeMetaData(getMetaData()));
+    // On every address, like the stock port.
+    ServicePorts advertised =
+        new ServicePorts(
+            new InetSocketAddress(0).getAddress(),
+            engine.advertisement(),
+            NodeManagerPorts.configuredIn(conf));
+    ports = advertised;
+    // The usual port is Tez's too, whose handler may start after this one. So it is left free until
+    // a job comes, before which nobody asks. A recovered job may never be announced again.
+    takeUsualPort = () -> advertise(advertised, numbers.get(0));
+    advertise(advertised, numbers.get(numbers.size() - 1));
+    if (!userOfJob.isEmpty()) {
+      CompletableFuture.delayedExecutor(RECOVERY_DELAY_SECONDS, SECONDS, Runnable::run)
+          .execute(takeUsualPort);
     }
-    LOG.info("Map outputs are served over rails, which port {} advertises", port);
+  }
+
+  private static void advertise(ServicePorts ports, int port) {
+    if (ports.tryOpen(port)) {
+      LOG.info("Map outputs are served over rails, which port {} advertises", port);
+    }
   }
 
   @Override
@@ -88,15 +125,22 @@ public final class MultirailShuffleHandler extends ShuffleHandler {
 
   @Override
   protected void serviceStop() throws Exception {
+    closeRails();
+    super.serviceStop();
+  }
+
+  private void closeRails() {
     // First the advertisement: reducers take dead rails that are still advertised for a fault.
-    IOUtils.cleanupWithLogger(LOG, advertisementPort);
+    if (ports != null) {
+      ports.close();
+    }
     if (engine != null) {
       engine.close();
     }
     if (tls != null) {
       tls.close();
+      tls = null;
     }
-    super.serviceStop();
   }
 
   private static Optional<byte[]> secretOf(String job, JobTokenSecretManager secrets) {

@@ -139,14 +139,4 @@ class FaultCases extends WithNodes {
     assertThatThrownBy(() -> reducer.run(new MultirailShuffle<>()))
         .isInstanceOf(SettingsException.class);
   }
-
-  @Test
-  void theAdvertisementMovesToServicePort() throws Exception {
-    set("servicePort", "19999");
-    addMap(startNode(), 10);
-
-    shuffle(1, 0);
-
-    assertThatThrownBy(this::startNode).hasMessageContainingAll("19999", "servicePort");
-  }
 }

@@ -14,6 +14,8 @@ import io.multirail.lab.hadoop.Site;
 import io.multirail.lab.hadoop.YarnCluster;
 import io.multirail.lab.net.Host;
 import io.multirail.lab.net.InLab;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -58,6 +60,36 @@ final class YarnServiceIT extends InLab {
     for (String held : List.of("accepted_connections", "leases", "open_files")) {
       Await.until("there are no " + held, Job.LIMIT, () -> metric(host, "usage." + held) == 0);
     }
+  }
+
+  @Test
+  void aSecondServiceOnTheNextPortKeepsIt() throws IOException {
+    Path stockJar = sparkHome().resolve("yarn/spark-yarn-shuffle.jar");
+    Path overlay = Files.createDirectory(lab().directory().resolve("second"));
+    Files.writeString(
+        overlay.resolve("spark-shuffle-site.xml"),
+        """
+        <configuration>
+          <property><name>spark.shuffle.service.port</name><value>7338</value></property>
+        </configuration>
+        """);
+    String services = "yarn.nodemanager.aux-services";
+    String jars = stockJar + ":" + Project.sparkJar();
+    Site site =
+        new Site(Site.HADOOP_VERSION)
+            .template("yarn-site-spark.xml")
+            .set(services, "spark_shuffle,second")
+            .set(services + ".spark_shuffle.classpath", jars)
+            .set(
+                services + ".second.class",
+                "io.multirail.spark.service.MultirailYarnShuffleService")
+            .set(services + ".second.classpath", jars + ":" + overlay + "/")
+            .set("spark.yarn.shuffle.stopOnFailure", true)
+            .set(INCLUDE, String.join(",", RAILS));
+    Host host = lab().addHost("node");
+
+    assertThat(YarnCluster.mini(host, site).nodeManagerLog(host))
+        .contains("advertises 2 rails on port 8350", "advertises 2 rails on port 7339");
   }
 
   private static Command submit(Host host, Path spark) {

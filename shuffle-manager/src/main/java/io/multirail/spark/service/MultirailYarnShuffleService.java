@@ -1,9 +1,11 @@
 package io.multirail.spark.service;
 
+import static java.util.stream.Collectors.toSet;
 import static org.apache.hadoop.metrics2.lib.Interns.info;
 
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
+import io.multirail.config.SettingsException;
 import io.multirail.select.RailState;
 import io.multirail.status.EngineStatus;
 import io.multirail.status.RailStatus;
@@ -14,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.metrics2.MetricsRecordBuilder;
@@ -36,9 +39,13 @@ public final class MultirailYarnShuffleService extends YarnShuffleService {
 
   private volatile @Nullable ServiceRails rails;
 
+  /**
+   * Not in {@code serviceInit}, where each of a NodeManager's Spark services takes its stock port.
+   * The NodeManager initialises all its services before it starts any.
+   */
   @Override
-  protected void serviceInit(Configuration nodeConf) throws Exception {
-    super.serviceInit(nodeConf);
+  protected void serviceStart() throws Exception {
+    super.serviceStart();
     if (getFailureCause() != null) {
       LOG.error("Spark's shuffle service did not start, so it gets no rails", getFailureCause());
       return;
@@ -50,7 +57,8 @@ public final class MultirailYarnShuffleService extends YarnShuffleService {
       rails = opened;
       publishMetrics(conf, opened);
     } catch (Exception | LinkageError e) {
-      if (conf.getBoolean("spark.yarn.shuffle.stopOnFailure", false)) {
+      if (e instanceof SettingsException
+          && conf.getBoolean("spark.yarn.shuffle.stopOnFailure", false)) {
         throw e;
       }
       LOG.error("The shuffle service has no rails, and offers only Spark's own transfer", e);
@@ -85,7 +93,17 @@ public final class MultirailYarnShuffleService extends YarnShuffleService {
         new TransportConf("shuffle", new HadoopConfigProvider(conf)),
         new InetSocketAddress(conf.getInt("spark.shuffle.service.port", DEFAULT_STOCK_PORT)),
         stockField("blockHandler", ExternalBlockHandler.class),
-        secrets == null ? null : app -> Optional.ofNullable(secrets.getSecretKey(app)));
+        secrets == null ? null : app -> Optional.ofNullable(secrets.getSecretKey(app)),
+        configuredPorts(conf));
+  }
+
+  /** Other kinds of service take their ports as they start, which may be after this one. */
+  private static Set<Integer> configuredPorts(Configuration conf) {
+    return conf.getValByRegex("\\.port$").values().stream()
+        .map(String::trim)
+        .filter(value -> value.matches("\\d{1,5}"))
+        .map(Integer::valueOf)
+        .collect(toSet());
   }
 
   /** Spark shows these to its own package alone. */

@@ -1,19 +1,20 @@
 package io.multirail.spark.service;
 
 import io.multirail.config.Settings;
-import io.multirail.engine.AdvertisementPort;
 import io.multirail.engine.Engine;
+import io.multirail.engine.EngineBuilder;
 import io.multirail.engine.ServiceDirectory;
+import io.multirail.engine.internal.ServicePorts;
 import io.multirail.security.Security;
+import io.multirail.spark.internal.StockTransport;
 import io.multirail.status.EngineStatus;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
-import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.network.shuffle.ExternalBlockHandler;
-import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.network.util.TransportConf;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,7 +28,7 @@ public final class ServiceRails implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ServiceRails.class);
 
   private final Engine engine;
-  private final AdvertisementPort port;
+  private final ServicePorts ports;
 
   /**
    * @param stock the configuration of the stock service, whose {@code handler} knows the executors
@@ -41,29 +42,41 @@ public final class ServiceRails implements AutoCloseable {
       ExternalBlockHandler handler,
       @Nullable Function<String, Optional<String>> secrets)
       throws IOException, GeneralSecurityException {
-    InetSocketAddress known =
-        new InetSocketAddress(
-            stockAddress.getAddress(),
-            ServiceDirectory.advertisementPort(settings, stockAddress.getPort()));
+    this(settings, stock, stockAddress, handler, secrets, Set.of());
+  }
+
+  /**
+   * @param reservedPorts are left to other services, even if they are still free
+   */
+  ServiceRails(
+      Settings settings,
+      TransportConf stock,
+      InetSocketAddress stockAddress,
+      ExternalBlockHandler handler,
+      @Nullable Function<String, Optional<String>> secrets,
+      Set<Integer> reservedPorts)
+      throws IOException, GeneralSecurityException {
     Security security = ServiceSecurity.of(stock, secrets);
-    long timeoutSeconds = JavaUtils.timeStringAsSec(stock.get("spark.network.timeout", "120s"));
-    engine =
+    EngineBuilder builder =
         Engine.builder(settings, security)
             .name(nameOf(security))
             .source(new RegisteredBlocks(handler.getBlockResolver()))
-            .peerTimeout(Duration.ofSeconds(timeoutSeconds))
-            .start();
+            .peerTimeout(StockTransport.connectionTimeout(stock));
+    // A service has no container, so otherwise the JVM's own limit is the only one.
+    engine = (StockTransport.allowsDirectMemory(stock) ? builder : builder.directMemory(0)).start();
+    ports = new ServicePorts(stockAddress.getAddress(), engine.advertisement(), reservedPorts);
     try {
-      port = new AdvertisementPort(known, engine.advertisement());
-    } catch (IOException e) {
+      ServiceDirectory.advertisementPorts(settings, stockAddress.getPort()).forEach(ports::tryOpen);
+      LOG.info(
+          "The shuffle service advertises {} rails on port {}: {}",
+          engine.advertisement().rails().size(),
+          ports.first(),
+          describe(security));
+    } catch (IOException | RuntimeException e) {
+      ports.close();
       engine.close();
-      throw new IOException(e.getMessage() + "; servicePort names another port", e);
+      throw e;
     }
-    LOG.info(
-        "The shuffle service advertises {} rails on port {}: {}",
-        engine.advertisement().rails().size(),
-        port.port(),
-        describe(security));
   }
 
   /** Drops the connections and leases of an application that has ended. */
@@ -78,11 +91,8 @@ public final class ServiceRails implements AutoCloseable {
   @Override
   public void close() {
     // First, so that a client that loses the rails is not told of them again.
-    try (engine) {
-      port.close();
-    } catch (IOException e) {
-      LOG.warn("Could not close port {}", port.port(), e);
-    }
+    ports.close();
+    engine.close();
   }
 
   /** A client without TLS sees only its connection close, and this name beside that. */

@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.multirail.config.Settings;
 import io.multirail.engine.AdvertisementPort;
 import io.multirail.engine.Engine;
+import io.multirail.engine.ServiceDirectory;
 import io.multirail.security.Security;
 import io.multirail.wire.Advertisement;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -37,8 +39,8 @@ final class Node implements AutoCloseable {
   final ShuffleSecretManager secrets = new ShuffleSecretManager();
   final ExternalBlockHandler handler = new ExternalBlockHandler(conf(Map.of()), null);
 
-  /** Never listens. It keeps the advertisement's port from others while no service is there. */
-  private final Socket reservation = new Socket();
+  /** These never listen. They keep the service's ports from others while no service is there. */
+  private final List<Socket> reservations = new ArrayList<>();
 
   private final Path directory;
   private final List<Engine> clients = new ArrayList<>();
@@ -46,8 +48,15 @@ final class Node implements AutoCloseable {
 
   Node(Path directory) throws IOException {
     this.directory = directory;
-    reservation.setReuseAddress(true);
-    reservation.bind(address(0));
+    while (true) {
+      try {
+        reserve(0);
+        reserve(ServiceDirectory.advertisementPorts(SETTINGS, stockPort()).get(1));
+        return;
+      } catch (BindException spareIsTaken) {
+        release();
+      }
+    }
   }
 
   static InetSocketAddress address(int port) {
@@ -60,7 +69,7 @@ final class Node implements AutoCloseable {
 
   /** Only a number: nothing listens or connects there. */
   int stockPort() {
-    return reservation.getLocalPort() - 1;
+    return reservations.get(0).getLocalPort() - 1;
   }
 
   ServiceRails start(Map<String, String> conf) throws IOException, GeneralSecurityException {
@@ -123,7 +132,21 @@ final class Node implements AutoCloseable {
     clients.forEach(Engine::close);
     stop();
     handler.close();
-    reservation.close();
+    release();
+  }
+
+  private void reserve(int port) throws IOException {
+    Socket reservation = new Socket();
+    reservations.add(reservation);
+    reservation.setReuseAddress(true);
+    reservation.bind(address(port));
+  }
+
+  private void release() throws IOException {
+    for (Socket reservation : reservations) {
+      reservation.close();
+    }
+    reservations.clear();
   }
 
   private String[] localDirs(String appId, String executorId) {

@@ -3,13 +3,17 @@ package io.multirail.spark.service;
 import static io.multirail.spark.service.Node.HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.engine.Engine;
 import io.multirail.engine.ServiceDirectory;
+import io.multirail.security.Security;
 import io.multirail.spark.read.PeerDirectory;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -57,6 +61,37 @@ final class ServicePeersTest {
     node.start(Map.of());
 
     assertThat(after).succeedsWithin(LIMIT).isEqualTo(node.advertisement()).isNotEqualTo(before);
+  }
+
+  @Test
+  void aServiceIsFoundWhenAnotherHasItsUsualPort() throws Exception {
+    try (ServerSocket neighbour = new ServerSocket()) {
+      neighbour.bind(Node.address(port + 1));
+      node.addMapOutput("app", "1", "a block");
+      node.start(Map.of());
+
+      Advertisement found = peers(Duration.ZERO).find(HOST, port, "1").join();
+
+      Engine client = node.client(Security.open("app"));
+      assertThat(Fetch.of(client, found, "1/shuffle_5_7_0").text()).isEqualTo("a block");
+    }
+  }
+
+  @Test
+  void aPortThatIsPromisedToAnotherServiceStaysFree() throws Exception {
+    try (ServiceRails rails =
+            new ServiceRails(
+                Node.SETTINGS,
+                Node.conf(Map.of()),
+                Node.address(port),
+                node.handler,
+                null,
+                Set.of(port + 1));
+        ServerSocket later = new ServerSocket()) {
+      later.bind(Node.address(port + 1));
+
+      assertThat(peers(Duration.ZERO).find(HOST, port, "1").join().rails()).hasSize(2);
+    }
   }
 
   @Test
