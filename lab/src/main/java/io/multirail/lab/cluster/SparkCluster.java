@@ -56,18 +56,26 @@ public final class SparkCluster {
    * @param siteConf Spark settings for the daemons and every application, such as a secret
    */
   public SparkCluster(Fabric fabric, String version, Map<String, String> siteConf) {
+    this(fabric, version, siteConf, "org.apache.spark.deploy.worker.Worker");
+  }
+
+  /**
+   * @param workerClass Spark's worker, or one in the plugin's jar
+   */
+  public SparkCluster(
+      Fabric fabric, String version, Map<String, String> siteConf, String workerClass) {
     this.fabric = fabric;
     this.lab = fabric.lab();
     this.siteConf = Map.copyOf(siteConf);
     this.home = home(version);
     lab.save("log4j2.properties", LOGGING);
-    startDaemon(fabric.master(), "master.Master")
+    startDaemon(fabric.master(), "org.apache.spark.deploy.master.Master")
         .awaitLine(line -> line.contains("elected leader"), START_LIMIT);
     for (Host host : fabric.workers()) {
       workers.add(
           startDaemon(
               host,
-              "worker.Worker",
+              workerClass,
               List.of("--cores", CORES_PER_WORKER, "--memory", "64g"),
               List.of("--work-dir", host.directory(), MASTER_URL)));
     }
@@ -118,11 +126,16 @@ public final class SparkCluster {
 
   private Running startDaemon(Host host, String mainClass, Object... args) {
     String properties = siteConf.entrySet().stream().map(entry -> " -D" + entry).collect(joining());
-    Running daemon =
-        onHost(host, "spark-class")
-            .args("org.apache.spark.deploy." + mainClass, "--host", host.name(), List.of(args))
-            .env("SPARK_DAEMON_JAVA_OPTS", LIGHT_JVM + properties)
-            .start();
+    Command command =
+        onHost(host, "spark-class").args(mainClass, "--host", host.name(), List.of(args));
+    if (mainClass.startsWith("org.apache.spark.")) {
+      command.env("SPARK_DAEMON_JAVA_OPTS", LIGHT_JVM + properties);
+    } else {
+      // The hosts share a file system, and each one's service needs a register of its own.
+      String options = LIGHT_JVM + properties + " -Dspark.local.dir=" + host.directory();
+      command.env("SPARK_DIST_CLASSPATH", Project.sparkJar()).env("JAVA_TOOL_OPTIONS", options);
+    }
+    Running daemon = command.start();
     lab.onClose(
         () -> {
           daemon.close();
