@@ -107,7 +107,7 @@ public final class Keys {
           "0",
           Values.integer(0, 65_535),
           "Where a node's shuffle service tells clients about its rails; the same for services and"
-              + " jobs. 0 is the stock shuffle port plus one.");
+              + " jobs. 0 is the stock shuffle port plus 1, with plus 1013 as a spare.");
 
   public static final Setting<Integer> MAX_CONNECTIONS =
       declare(

@@ -10,6 +10,7 @@ import java.lang.management.ManagementFactory;
 /** Works out {@code maxMemory}, and divides it. */
 final class MemoryLimit {
   private static final int SERVING_PART = 8;
+  private static final long SERVING_BYTES_PER_CORE = 8 << 20;
   private static final int HEAP_PART = 8;
 
   private final long directBytes;
@@ -31,12 +32,16 @@ final class MemoryLimit {
   }
 
   PagePool forServing(boolean serves) {
-    return new PagePool(serves ? directBytes / SERVING_PART : 0);
+    return new PagePool(servingBytes(serves));
   }
 
   PagePool forFetching(boolean serves) {
-    return new PagePool(
-        new Pages(directBytes - (serves ? directBytes / SERVING_PART : 0), heapBytes));
+    return new PagePool(new Pages(directBytes - servingBytes(serves), heapBytes));
+  }
+
+  private long servingBytes(boolean serves) {
+    long enough = SERVING_BYTES_PER_CORE * Runtime.getRuntime().availableProcessors();
+    return serves ? Math.min(directBytes / SERVING_PART, enough) : 0;
   }
 
   private static long jvmsDirectLimit(long heapBytes) {

@@ -41,7 +41,12 @@ public abstract class Block {
   /** The same, for a source that must check each descriptor: its owner, say. */
   public static Block ofFile(Path file, long offset, long length, FileOpener opener)
       throws IOException {
-    return new FileBlock(file, offset, length, opener);
+    return new FileBlock(new FileVersion(file), offset, length, opener);
+  }
+
+  /** The same, for a source that has just found that version to be current. */
+  public static Block ofFile(FileVersion file, long offset, long length) throws IOException {
+    return new FileBlock(file, offset, length, FileBlock.PLAIN);
   }
 
   /** The buffer's remaining bytes, which must never change. */

@@ -2,7 +2,6 @@ package io.multirail.serve;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 
 /** A range of one version of a file. */
 final class FileBlock extends Block {
@@ -13,14 +12,20 @@ final class FileBlock extends Block {
   final FileOpener opener;
   private final long start;
 
-  FileBlock(Path path, long start, long length, FileOpener opener) throws IOException {
+  FileBlock(FileVersion version, long start, long length, FileOpener opener) throws IOException {
     super(length);
     this.start = start;
     this.opener = opener;
-    version = new FileVersion(path);
+    this.version = version;
     if (start < 0 || length > version.size() - start) {
       throw new IOException(
-          length + " bytes at " + start + " lie outside " + path + " of " + version.size());
+          length
+              + " bytes at "
+              + start
+              + " lie outside "
+              + version.path()
+              + " of "
+              + version.size());
     }
   }
 

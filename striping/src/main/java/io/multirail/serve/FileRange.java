@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * in its file for {@code sendfile}.
  */
 final class FileRange implements ReplyPart {
-  /** Copying up to this much costs less than a packet and two system calls of its own. */
+  /** Up to this size, copying costs about as much as a packet and two system calls of its own. */
   private static final int MAX_PACKED_BYTES = 128 << 10;
 
   final int count;

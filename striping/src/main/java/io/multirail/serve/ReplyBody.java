@@ -39,6 +39,10 @@ final class ReplyBody {
     return smallBytes;
   }
 
+  int meanSmallBytes() {
+    return smallBytes / Math.max(1, smallRanges);
+  }
+
   int largeRanges() {
     return largeRanges;
   }

@@ -11,6 +11,9 @@ import java.util.concurrent.Executor;
  * before it reads anything, and waits its turn if there is too little. Any thread may call it.
  */
 final class ReplyRoom {
+  /** Ranges larger than this are copied only to spare descriptors. */
+  private static final int WORTH_COPYING_BYTES = 48 << 10;
+
   private final Pages pages;
   private final int maxFiles;
   private final Executor disk;
@@ -63,9 +66,11 @@ final class ReplyRoom {
     if (heldFiles + body.largeRanges() > maxFiles) {
       return false;
     }
-    if (small > 0 && pages.tryReserve(Pages.footprint(small))) {
+    boolean filesAmple = heldFiles + body.fileRanges() <= maxFiles / 2;
+    boolean copy = small > 0 && (body.meanSmallBytes() <= WORTH_COPYING_BYTES || !filesAmple);
+    if (copy && pages.tryReserve(Pages.footprint(small))) {
       body.packInto(pages.take(small));
-    } else if (small > 0 && heldFiles > 0 && heldFiles + body.fileRanges() > maxFiles / 2) {
+    } else if (copy && !filesAmple && heldFiles > 0) {
       return false;
     }
     heldFiles += body.unpackedRanges();

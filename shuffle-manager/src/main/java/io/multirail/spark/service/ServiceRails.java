@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.network.shuffle.ExternalBlockHandler;
+import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.network.util.TransportConf;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -60,7 +61,11 @@ public final class ServiceRails implements AutoCloseable {
     EngineBuilder builder =
         Engine.builder(settings, security)
             .name(nameOf(security))
-            .source(new RegisteredBlocks(handler.getBlockResolver()))
+            .source(
+                new RegisteredBlocks(
+                    handler.getBlockResolver(),
+                    JavaUtils.byteStringAsBytes(
+                        stock.get("spark.shuffle.service.index.cache.size", "100m"))))
             .peerTimeout(StockTransport.connectionTimeout(stock));
     // A service has no container, so otherwise the JVM's own limit is the only one.
     engine = (StockTransport.allowsDirectMemory(stock) ? builder : builder.directMemory(0)).start();

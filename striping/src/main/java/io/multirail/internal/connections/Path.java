@@ -45,6 +45,8 @@ public final class Path implements Lane {
   /** A server that hangs up on so many handshakes in a row is not merely busy. */
   private static final int DROPPED_HANDSHAKES_TO_FAIL = 5;
 
+  private static final int REDIALS_AT_ONCE = 2;
+
   final RailPair pair;
   final LocalRail rail;
   private final PeerScope scope;
@@ -297,9 +299,9 @@ public final class Path implements Lane {
 
     private void onHandshakeDropped(Link link, String error) {
       scope.serverRoom.onHandshakeDropped(scope.nowNanos());
-      droppedHandshakes += mayDial() && !isUp() ? 1 : 0;
+      droppedHandshakes += isUp() ? 0 : 1;
       if (droppedHandshakes < DROPPED_HANDSHAKES_TO_FAIL) {
-        backOff(link, Math.max(1, droppedHandshakes), error);
+        backOff(link, isUp() || droppedHandshakes > REDIALS_AT_ONCE ? 1 : 0, error);
       } else {
         fail(new PathFailure(PathFailure.Kind.ERROR, error));
       }
