@@ -17,16 +17,20 @@ class ArchitectureIT {
       List.of(
           "rail",
           "config",
+          "internal.host",
           "discovery",
           "select",
           "security",
           "transport",
           "wire",
+          "internal.pages",
           "memory",
           "schedule",
           "health",
           "status",
           "serve",
+          "internal.connections",
+          "internal.transfers",
           "fetch",
           "engine");
 
@@ -58,6 +62,18 @@ class ArchitectureIT {
       forbid(ENGINE.get(i), ours(ON_THE_ENGINE));
       forbid(ENGINE.get(i), "org.apache..", "io.netty..", "scala..");
     }
+  }
+
+  @Test
+  void transfersKnowNothingOfPaths() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.multirail.internal.transfers")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "io\\.multirail\\.internal\\.connections\\.(Path|PeerConnections|LocalRail)")
+        .check(PRODUCT);
   }
 
   @Test

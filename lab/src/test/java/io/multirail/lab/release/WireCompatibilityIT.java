@@ -65,9 +65,9 @@ class WireCompatibilityIT {
 
   @Test
   void aServerWithFewConnectionsStillServesTheRelease() throws IOException {
-    // It dials up to four connections at once. A lower limit drops some in their handshake.
-    LoopbackNode released = startReleased(false, "tcp.links=2");
-    LoopbackNode current = startCurrent(false, "maxConnections=4");
+    // It dials eight connections where four are allowed, and ignores the request to close one.
+    LoopbackNode released = startReleased(false, "tcp.links=4");
+    LoopbackNode current = startCurrent(false, "maxConnections=1");
 
     released.fetch(current, current.store(LongStream.of(100, 2000)));
     released.fetch(current, current.store(smallLengths()));

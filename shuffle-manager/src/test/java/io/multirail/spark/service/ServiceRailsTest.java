@@ -59,6 +59,20 @@ final class ServiceRailsTest {
   }
 
   @Test
+  void aBlockThatWasServedFollowsItsFilesAndItsRegistration() throws IOException {
+    Engine red = client("red", "red's secret");
+    assertThat(fetch(red, FIRST_BLOCK).text()).isEqualTo("red0");
+
+    Files.delete(node.fileOf("red", "1", "shuffle_5_7_0.data"));
+    Files.write(
+        node.fileOf("red", "1", "shuffle_5_7_0.data"), "RED0 and all the rest".getBytes(UTF_8));
+    assertThat(fetch(red, FIRST_BLOCK).text()).isEqualTo("RED0");
+
+    node.handler.applicationRemoved("red", false);
+    assertThat(fetch(red, FIRST_BLOCK).failure(BLOCK_UNAVAILABLE)).contains("not registered");
+  }
+
+  @Test
   void anIdMeansABlockOfTheProvenApplication() throws IOException {
     Engine red = client("red", "red's secret");
     Engine blue = client("blue", "blue's secret");
