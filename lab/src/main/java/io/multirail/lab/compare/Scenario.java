@@ -26,14 +26,14 @@ final class Scenario {
           new Scenario("400+100", "Shuffle read, 400+100 Mbit/s", Wires.of(400, 100), LARGE_BLOCKS)
               .among(IPERF3, STOCK, TUNED, MPTCP, WEIGHTED, MULTIRAIL)
               .expecting(
-                  ratio(MULTIRAIL, IPERF3, 0.93),
+                  ratio(MULTIRAIL, IPERF3, 0.97),
                   ratio(MULTIRAIL, MPTCP, 1),
                   ratio(WEIGHTED, STOCK, 1.12)),
           new Scenario(
                   "4x200", "Shuffle read, 4x200 Mbit/s", Wires.of(200, 200, 200, 200), LARGE_BLOCKS)
               .among(IPERF3, STOCK, TUNED, MPTCP, MULTIRAIL)
               .expecting(
-                  ratio(MULTIRAIL, IPERF3, 0.9),
+                  ratio(MULTIRAIL, IPERF3, 0.95),
                   ratio(MULTIRAIL, STOCK, 3.8),
                   ratio(MULTIRAIL, MPTCP, 1)),
           new Scenario(
@@ -68,8 +68,8 @@ final class Scenario {
                       "Seconds until the mended rail carries data",
                       Figure.READMISSION_SECONDS,
                       10)),
-          unshaped("unshaped", "Unshaped links, large blocks", LARGE_BLOCKS),
-          unshaped("unshaped-small", "Unshaped links, 32 KiB blocks", SMALL_BLOCKS),
+          unshaped("unshaped", "Unshaped links, large blocks", LARGE_BLOCKS, 1),
+          unshaped("unshaped-small", "Unshaped links, 32 KiB blocks", SMALL_BLOCKS, 1.15),
           new Scenario("terasort", "TeraSort, 2x100 Mbit/s", Wires.of(100, 100), Sort.TERASORT)
               .among(STOCK, MPTCP, MULTIRAIL)
               .expecting(ratio(MULTIRAIL, STOCK, 1), ratio(MULTIRAIL, MPTCP, 1)),
@@ -106,10 +106,11 @@ final class Scenario {
     return name;
   }
 
-  private static Scenario unshaped(String name, String title, Workload workload) {
+  private static Scenario unshaped(
+      String name, String title, Workload workload, double timesStock) {
     return new Scenario(name, title, Wires.unshaped(), workload)
         .among(STOCK, ONE_RAIL, MULTIRAIL)
-        .expecting(ratio(ONE_RAIL, STOCK, 1), ratio(MULTIRAIL, STOCK, 1));
+        .expecting(ratio(ONE_RAIL, STOCK, 1), ratio(MULTIRAIL, STOCK, timesStock));
   }
 
   private Scenario among(Contender... who) {

@@ -10,7 +10,9 @@ class HostLimitsIT extends TwoHosts {
   @Test
   void withTwoTcpPortsForEightConnectionsTheRailStillWorks() {
     connect("eth0", 400);
-    hostA.command("sh", "-c", "echo 40000 40001 > /proc/sys/net/ipv4/ip_local_port_range").run();
+    hostA
+        .command("sh", "-c", "echo 40000 40001 > /proc/sys/net/ipv4/ip_local_port_range")
+        .output(PATIENCE);
     startNodes("tcp.links=8", "portRange=7400-7400", "fallback=false");
 
     Traffic sent = fetch(32 * MIB);
