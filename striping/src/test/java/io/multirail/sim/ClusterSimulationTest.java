@@ -124,6 +124,37 @@ class ClusterSimulationTest {
     cluster.assertNothingLeaks();
   }
 
+  @Test
+  void aPeerWhoseDiskStallsHoldsUpNoOtherSpillAndIsAskedForLittle() {
+    SimCluster cluster = cluster(NO_FALLBACK, List.of(Cable.of(10_000)), 2);
+    SimCluster.Node stalling = cluster.nodes.get(0);
+    fetchFromEach(cluster, 40 << 20);
+    List<String> ids = List.of(TestBlocks.inMemory(0, 60 << 20));
+    Results slow = new Results();
+    Results quick = new Results();
+    cluster.fetcher.newSession().fetchToDisk(stalling.address, ids, slow);
+    cluster.clock.run(Duration.ofMillis(1));
+    stalling.diskNanos = 5 * SECONDS;
+    cluster.clock.run(Duration.ofMillis(100));
+    long servedBefore = stalling.servedBytes.sum();
+
+    cluster.fetcher.newSession().fetchToDisk(cluster.nodes.get(1).address, ids, quick);
+    cluster.clock.run(Duration.ofSeconds(1));
+    assertThat(quick.pending()).isOne();
+
+    cluster.spillNanos = 20 * SECONDS;
+    stalling.diskNanos = 10_000;
+    cluster.clock.run(Duration.ofSeconds(10));
+    assertThat(stalling.servedBytes.sum() - servedBefore).isLessThanOrEqualTo(18 << 20);
+
+    cluster.spillNanos = 10_000;
+    cluster.clock.run(Duration.ofSeconds(30));
+    assertThat(slow.pending()).isOne();
+    slow.expectAll(ids);
+    quick.expectAll(ids);
+    cluster.assertNothingLeaks();
+  }
+
   private static void fetchFromEach(SimCluster cluster, int bytes) {
     List<String> ids = List.of(TestBlocks.inMemory(0, bytes));
     for (SimCluster.Node node : cluster.nodes) {

@@ -47,6 +47,9 @@ final class Link implements LinkReader.Events {
   /** A pong queues behind the replies on the wire, but waits for no disk. */
   private static final int TICKS_FOR_PONG = 2;
 
+  /** Mostly received by the time that its header is, so not worth announcing to the transport. */
+  private static final int SMALL_REPLY_BYTES = 64 << 10;
+
   private static final int NOT_PINGED = -1;
 
   private final PeerScope scope;
@@ -248,7 +251,10 @@ final class Link implements LinkReader.Events {
   }
 
   @Override
-  public void onReplyBegan(Pending answered) {
+  public void onReplyBegan(Pending answered, int payloadBytes) {
+    if (!answered.request.isSlice() && payloadBytes > SMALL_REPLY_BYTES) {
+      connection.expect(payloadBytes);
+    }
     answered.moveTo(Pending.State.ARRIVING);
     flow.onReplyBegan(scope.nowNanos());
   }

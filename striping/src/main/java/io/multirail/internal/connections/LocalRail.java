@@ -47,6 +47,9 @@ public final class LocalRail {
   private final Flow flow;
 
   @GuardedBy("this")
+  private long latestNanos;
+
+  @GuardedBy("this")
   private long tickBytes;
 
   @GuardedBy("this")
@@ -68,6 +71,7 @@ public final class LocalRail {
     this.rail = rail;
     this.transport = transport;
     minCreditBytes = Math.max(MIN_CREDIT_BYTES, rail.bandwidthMbps() * CREDIT_BYTES_PER_MBPS);
+    latestNanos = nowNanos;
     credit = new Credit(minCreditBytes);
     flow = new Flow(rail.bandwidthMbps(), rail.latencyMicros(), nowNanos);
   }
@@ -85,7 +89,9 @@ public final class LocalRail {
   }
 
   synchronized void onDelivered(int bytes, long askedNanos, long diskNanos, long nowNanos) {
-    flow.onDelivered(bytes, askedNanos, 0, nowNanos);
+    // Each peer read the clock before it came here, so the times may be out of order.
+    latestNanos += Math.max(0, nowNanos - latestNanos);
+    flow.onDelivered(bytes, askedNanos, 0, latestNanos);
     tickBytes += bytes;
     tickDelayNanos += Math.max(0, nowNanos - askedNanos - diskNanos);
     tickReplies++;

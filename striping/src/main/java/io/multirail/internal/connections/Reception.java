@@ -21,7 +21,7 @@ final class Reception implements PayloadSink {
     /** The request that a reply answers, or null if it is answered or given up already. */
     @Nullable Pending find(int requestId);
 
-    void onReplyBegan(Pending answered);
+    void onReplyBegan(Pending answered, int payloadBytes);
 
     void onReplyEnded(Pending answered, boolean whole, int payloadBytes, long diskNanos);
   }
@@ -107,7 +107,7 @@ final class Reception implements PayloadSink {
           mismatched = asked != null && !asked.request.isAnsweredBy(opened, payloadBytes);
           if (asked != null && !mismatched) {
             answered = asked;
-            events.onReplyBegan(asked);
+            events.onReplyBegan(asked, payloadBytes);
             writer = asked.request.onReplyBegan(opened, payloadBytes);
           }
         });

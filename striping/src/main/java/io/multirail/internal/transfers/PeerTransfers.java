@@ -111,6 +111,7 @@ public final class PeerTransfers {
 
   private boolean mayAskForSlice(Batch batch) {
     return batch.needsSlice()
-        && (!batch.spills() || place.spilling.credit.admitsOrQueues(place.lock));
+        && (!batch.spills()
+            || (place.heldUpSpills == 0 && place.spilling.credit.admitsOrQueues(place.lock)));
   }
 }

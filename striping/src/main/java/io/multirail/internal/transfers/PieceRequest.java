@@ -7,6 +7,7 @@ import io.multirail.wire.TransferFrames.Failed;
 import io.multirail.wire.TransferFrames.Opened;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** One request for a piece of a batch, and what its reply does to it. Under the peer's lock. */
@@ -21,6 +22,11 @@ final class PieceRequest implements Request {
   private final int expectedBytes;
   private int spillCreditBytes;
   private int payloadBytes;
+
+  /** It has given up its spill credit, so that a slow peer holds up no other. */
+  private boolean heldUp;
+
+  private boolean claimed;
 
   /** Set while its reply is the one that lands. */
   private Landing.@Nullable Writer writer;
@@ -64,9 +70,14 @@ final class PieceRequest implements Request {
 
   @Override
   public Landing.@Nullable Writer onReplyBegan(@Nullable Opened opened, int bytes) {
-    piece.onNoLongerAwaited();
-    holdSpillCredit(0);
-    if (!batch.claim(piece)) {
+    boolean hasPlace = !heldUp || place.spilling.hasPlaceFor(bytes, true);
+    stopAwaiting();
+    if (!hasPlace) {
+      wantAgainIfOnly(0);
+      return null;
+    }
+    claimed = batch.claim(piece);
+    if (!claimed) {
       if (opened != null && opened.leaseId != Opened.NO_LEASE) {
         place.releaseLease.accept(opened.leaseId);
       }
@@ -95,6 +106,10 @@ final class PieceRequest implements Request {
   public boolean onReplyEnded(boolean whole) {
     Landing.Writer written = writer;
     if (written == null) {
+      if (claimed) {
+        // Unless it was opened afresh, making a place for the reply has thrown.
+        batch.fail(Order.Fault.LOCAL, "Could not make a place for blocks of " + place.peerName);
+      }
       return false;
     }
     writer = null;
@@ -129,19 +144,28 @@ final class PieceRequest implements Request {
 
   @Override
   public void onLost() {
-    piece.onNoLongerAwaited();
-    holdSpillCredit(0);
+    stopAwaiting();
     wantAgainIfOnly(0);
   }
 
   @Override
   public void onHeldUp() {
+    if (spillCreditBytes > 0 && !claimed) {
+      heldUp = true;
+      place.heldUpSpills++;
+    }
     holdSpillCredit(0);
   }
 
   @Override
   public void onOverdue() {
     wantAgainIfOnly(1);
+  }
+
+  private void stopAwaiting() {
+    piece.onNoLongerAwaited();
+    holdSpillCredit(0);
+    place.heldUpSpills -= heldUp ? 1 : 0;
   }
 
   private void wantAgainIfOnly(int unanswered) {
@@ -158,7 +182,14 @@ final class PieceRequest implements Request {
           Throwable failure = staged.writeTo(file, start());
           place.lock.change(() -> onStored(failure));
         };
-    place.lock.afterUnlock(() -> Objects.requireNonNull(file.disk()).execute(write));
+    place.lock.afterUnlock(
+        () -> {
+          try {
+            Objects.requireNonNull(file.disk()).execute(write);
+          } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+            place.lock.change(() -> onStored(noThread));
+          }
+        });
   }
 
   private void onStored(@Nullable Throwable failure) {

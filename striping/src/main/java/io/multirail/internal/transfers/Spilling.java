@@ -24,7 +24,7 @@ public final class Spilling {
     return credit;
   }
 
-  /** Whether bytes that come unasked, with an open, have a place. They may overdraw the credit. */
+  /** Whether bytes that hold no credit, such as an open's, have a place. They may overdraw it. */
   boolean hasPlaceFor(long bytes, boolean toDisk) {
     return credit.usedBytes() < 2 * LIMIT_BYTES || (!toDisk && landings.roomBytes() > bytes);
   }

@@ -13,6 +13,9 @@ final class Workplace {
   final BlockSizes sizes;
   final LongConsumer releaseLease;
 
+  /** Slices of spilled batches that are long in coming. No more are asked for meanwhile. */
+  int heldUpSpills;
+
   Workplace(
       Terms terms,
       PeerLock lock,
