@@ -30,7 +30,7 @@ class ResultsTest {
   @Test
   void targetsAreJudgedOnlyAmongContendersThatRan() {
     assertThat(results.toMarkdown())
-        .contains("Multirail / iperf3 | 0.900 | at least 0.93 | **missed**")
+        .contains("Multirail / iperf3 | 0.900 | at least 0.97 | **missed**")
         .contains("over MPTCP | 1.125 | at least 1.00 | met")
         .doesNotContain("weighted");
   }
