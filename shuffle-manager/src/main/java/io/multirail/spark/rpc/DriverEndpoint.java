@@ -57,7 +57,8 @@ public final class DriverEndpoint implements ThreadSafeRpcEndpoint {
 
   private CompletableFuture<? extends Serializable> answer(Object question) {
     if (question instanceof Messages.Since) {
-      return registry.since(((Messages.Since) question).version);
+      Messages.Since since = (Messages.Since) question;
+      return registry.since(since.version).thenApply(news -> since.readsPages ? news : news.unpacked());
     }
     if (question instanceof Messages.Await) {
       return registry.await(((Messages.Await) question).executorId);

@@ -1,5 +1,6 @@
 package io.multirail.spark.rpc;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.toList;
 
 import java.io.Serializable;
@@ -17,19 +18,36 @@ public interface Listings {
 
   /** Listings, and the version to ask from next time. */
   final class News implements Serializable {
+private static final long serialVersionUID = -1978754655246649454L;
+
+
     final long version;
     final ListingPage[] pages;
     private final long known;
 
+    /** In place of the pages, to and from release 0.1.0. */
+    private final Listing @Nullable [] listings;
+
     News(long known, long version, List<ListingPage> pages) {
+      this(known, version, pages, null);
+    }
+
+    private News(long known, long version, List<ListingPage> pages, Listing @Nullable [] listings) {
       this.known = known;
       this.version = version;
       this.pages = pages.toArray(new ListingPage[0]);
+      this.listings = listings;
     }
 
     /** The first page may begin with listings that the asker has had already. */
     List<Listing> listings() {
-      return Arrays.stream(pages).flatMap(page -> page.after(known).stream()).collect(toList());
+      return listings != null
+          ? List.of(listings)
+          : Arrays.stream(pages).flatMap(page -> page.after(known).stream()).collect(toList());
+    }
+
+    News unpacked() {
+      return new News(known, version, List.of(), listings().toArray(new Listing[0]));
     }
   }
 }

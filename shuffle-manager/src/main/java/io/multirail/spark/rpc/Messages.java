@@ -10,13 +10,17 @@ import java.io.UncheckedIOException;
 
 /**
  * What executors ask the driver. Messages cross Spark's RPC as byte arrays: it would serialize them
- * just the same, but cannot see the classes of a jar that came by {@code --jars}.
+ * just the same, but cannot see the classes of a jar that came by {@code --jars}. Hosts may
+ * have different releases of the jar, so a message keeps its serial version and its fields.
  */
 final class Messages {
   private Messages() {}
 
   /** Answered with the executor's ordinal on its host. */
   static final class Join implements Serializable {
+private static final long serialVersionUID = 5298223998112842701L;
+
+
     final String executorId;
     final String host;
 
@@ -28,15 +32,25 @@ final class Messages {
 
   /** See {@link Listings#since}. */
   static final class Since implements Serializable {
+private static final long serialVersionUID = -6666243061523514021L;
+
+
     final long version;
+
+    /** False from release 0.1.0, which cannot read pages. */
+    final boolean readsPages;
 
     Since(long version) {
       this.version = version;
+      this.readsPages = true;
     }
   }
 
   /** See {@link Listings#await}. */
   static final class Await implements Serializable {
+private static final long serialVersionUID = 83995514323740796L;
+
+
     final String executorId;
 
     Await(String executorId) {
@@ -45,7 +59,10 @@ final class Messages {
   }
 
   /** Answered once all earlier messages have been handled. */
-  static final class Flush implements Serializable {}
+  static final class Flush implements Serializable {
+private static final long serialVersionUID = 1516423217097027639L;
+
+}
 
   static byte[] encode(Serializable message) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
