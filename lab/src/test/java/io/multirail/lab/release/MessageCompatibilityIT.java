@@ -1,25 +1,26 @@
 package io.multirail.lab.release;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import io.multirail.lab.Project;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.net.URL;
-import java.net.URLClassLoader;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.multirail.lab.Project;
+import java.io.IOException;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /** A driver and its executors understand each other when only some have the latest release. */
 class MessageCompatibilityIT {

@@ -5,8 +5,7 @@ import java.util.List;
 
 /** All that an executor's rails have done since it started. Immutable. */
 public final class ExecutorReport implements Serializable {
-private static final long serialVersionUID = 2620257151100308738L;
-
+  private static final long serialVersionUID = 2620257151100308738L;
 
   /** How often an executor reports while its counters change. */
   public static final long PERIOD_MILLIS = 2000;

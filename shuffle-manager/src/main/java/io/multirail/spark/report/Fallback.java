@@ -4,8 +4,7 @@ import java.io.Serializable;
 
 /** What Spark's own transfer carried for one reason. Immutable. */
 public final class Fallback implements Serializable {
-private static final long serialVersionUID = 6682760561679948582L;
-
+  private static final long serialVersionUID = 6682760561679948582L;
 
   private final FallbackReason reason;
   private final long bytes;

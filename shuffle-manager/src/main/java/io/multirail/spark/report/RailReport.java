@@ -10,8 +10,7 @@ import java.util.stream.Stream;
 
 /** One rail of one executor, as the driver hears of it. Immutable. */
 public final class RailReport implements Serializable {
-private static final long serialVersionUID = 956249203620862062L;
-
+  private static final long serialVersionUID = 956249203620862062L;
 
   private static final int MAX_IDLE = 16;
 

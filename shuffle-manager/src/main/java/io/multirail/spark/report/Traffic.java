@@ -4,8 +4,7 @@ import java.io.Serializable;
 
 /** The counters of a rail, or the sum of several rails' counters. Immutable. */
 public final class Traffic implements Serializable {
-private static final long serialVersionUID = -6724243571799080808L;
-
+  private static final long serialVersionUID = -6724243571799080808L;
 
   static final Traffic NONE = new Traffic(0, 0, 0);
 

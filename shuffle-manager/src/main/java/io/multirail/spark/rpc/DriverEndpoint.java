@@ -58,7 +58,9 @@ public final class DriverEndpoint implements ThreadSafeRpcEndpoint {
   private CompletableFuture<? extends Serializable> answer(Object question) {
     if (question instanceof Messages.Since) {
       Messages.Since since = (Messages.Since) question;
-      return registry.since(since.version).thenApply(news -> since.readsPages ? news : news.unpacked());
+      return registry
+          .since(since.version)
+          .thenApply(news -> since.readsPages ? news : news.unpacked());
     }
     if (question instanceof Messages.Await) {
       return registry.await(((Messages.Await) question).executorId);

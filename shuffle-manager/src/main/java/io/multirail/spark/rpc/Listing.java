@@ -7,8 +7,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** What the driver tells others of an executor: its rails, or why it has none. Immutable. */
 public final class Listing implements Serializable {
-private static final long serialVersionUID = 801897744859308360L;
-
+  private static final long serialVersionUID = 801897744859308360L;
 
   final String executorId;
   final byte[] advertisement;

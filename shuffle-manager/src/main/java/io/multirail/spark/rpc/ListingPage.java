@@ -22,7 +22,7 @@ import java.util.zip.InflaterInputStream;
  * executors' rails differ in little but addresses and ports. Immutable.
  */
 final class ListingPage implements Serializable {
- private static final long serialVersionUID = 1;
+  private static final long serialVersionUID = 1;
 
   /** Each new executor has the last page packed again, so a page is short. */
   static final int VERSIONS = 64;

@@ -1,12 +1,12 @@
 package io.multirail.spark.rpc;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.toList;
 
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The driver's register of executors, wherever it is asked from. Neither method blocks. */
 public interface Listings {
@@ -18,8 +18,7 @@ public interface Listings {
 
   /** Listings, and the version to ask from next time. */
   final class News implements Serializable {
-private static final long serialVersionUID = -1978754655246649454L;
-
+    private static final long serialVersionUID = -1978754655246649454L;
 
     final long version;
     final ListingPage[] pages;

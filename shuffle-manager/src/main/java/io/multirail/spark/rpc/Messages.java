@@ -10,16 +10,15 @@ import java.io.UncheckedIOException;
 
 /**
  * What executors ask the driver. Messages cross Spark's RPC as byte arrays: it would serialize them
- * just the same, but cannot see the classes of a jar that came by {@code --jars}. Hosts may
- * have different releases of the jar, so a message keeps its serial version and its fields.
+ * just the same, but cannot see the classes of a jar that came by {@code --jars}. Hosts may have
+ * different releases of the jar, so a message keeps its serial version and its fields.
  */
 final class Messages {
   private Messages() {}
 
   /** Answered with the executor's ordinal on its host. */
   static final class Join implements Serializable {
-private static final long serialVersionUID = 5298223998112842701L;
-
+    private static final long serialVersionUID = 5298223998112842701L;
 
     final String executorId;
     final String host;
@@ -32,8 +31,7 @@ private static final long serialVersionUID = 5298223998112842701L;
 
   /** See {@link Listings#since}. */
   static final class Since implements Serializable {
-private static final long serialVersionUID = -6666243061523514021L;
-
+    private static final long serialVersionUID = -6666243061523514021L;
 
     final long version;
 
@@ -48,8 +46,7 @@ private static final long serialVersionUID = -6666243061523514021L;
 
   /** See {@link Listings#await}. */
   static final class Await implements Serializable {
-private static final long serialVersionUID = 83995514323740796L;
-
+    private static final long serialVersionUID = 83995514323740796L;
 
     final String executorId;
 
@@ -60,9 +57,8 @@ private static final long serialVersionUID = 83995514323740796L;
 
   /** Answered once all earlier messages have been handled. */
   static final class Flush implements Serializable {
-private static final long serialVersionUID = 1516423217097027639L;
-
-}
+    private static final long serialVersionUID = 1516423217097027639L;
+  }
 
   static byte[] encode(Serializable message) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -39,15 +39,22 @@ public final class MultirailYarnShuffleService extends YarnShuffleService {
 
   private volatile @Nullable ServiceRails rails;
 
+  @Override
+  protected void serviceInit(Configuration nodeConf) throws Exception {
+    super.serviceInit(nodeConf);
+    if (getFailureCause() != null) {
+      LOG.error("Spark's shuffle service did not start, so it gets no rails", getFailureCause());
+    }
+  }
+
   /**
-   * Not in {@code serviceInit}, where each of a NodeManager's Spark services takes its stock port.
-   * The NodeManager initialises all its services before it starts any.
+   * The rails do not open in {@code serviceInit}, where each of a NodeManager's Spark services
+   * takes its stock port. The NodeManager initialises all its services before it starts any.
    */
   @Override
   protected void serviceStart() throws Exception {
     super.serviceStart();
     if (getFailureCause() != null) {
-      LOG.error("Spark's shuffle service did not start, so it gets no rails", getFailureCause());
       return;
     }
     // By now this includes spark-shuffle-site.xml.
