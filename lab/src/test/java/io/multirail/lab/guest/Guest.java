@@ -55,12 +55,20 @@ final class Guest {
 
   static List<DynamicTest> run(String name, Map<String, ?> properties, Class<?>... classes)
       throws IOException {
+    return run(name, properties, Arrays.stream(classes).map(Class::getName).toList());
+  }
+
+  /**
+   * @param selected each a class's name, or {@code CLASS#METHOD}
+   */
+  static List<DynamicTest> run(String name, Map<String, ?> properties, List<String> selected)
+      throws IOException {
     Path share = Project.newRunDirectory(name);
     Path log = share.resolve("guest.log");
     Command command = Command.of(script(), "--share", share, "--", java());
     properties.forEach((key, value) -> command.args("-D" + key + "=" + value));
     command.args("-D" + SHARE + "=" + share, GuestMain.class.getName());
-    command.args(Arrays.stream(classes).map(Class::getName).toList());
+    command.args(selected);
     String output;
     try (Running guest = command.start()) {
       try {
@@ -75,7 +83,7 @@ final class Guest {
             .filter(line -> line.startsWith(GuestMain.RESULT))
             .map(line -> report(line.split("\t", -1), log))
             .toList();
-    assertThat(tests).as("the tests in %s", log).hasSizeGreaterThanOrEqualTo(classes.length);
+    assertThat(tests).as("the tests in %s", log).hasSizeGreaterThanOrEqualTo(selected.size());
     return tests;
   }
 

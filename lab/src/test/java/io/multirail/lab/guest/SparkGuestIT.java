@@ -1,6 +1,7 @@
 package io.multirail.lab.guest;
 
 import io.multirail.lab.Command;
+import io.multirail.lab.LongRun;
 import io.multirail.lab.Project;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,7 +14,18 @@ import org.junit.jupiter.api.TestFactory;
 /** TeraSort under spark-submit on real kernel verbs. */
 class SparkGuestIT {
   @TestFactory
-  List<DynamicTest> teraSort() throws IOException {
+  List<DynamicTest> roceWithTcpStandingBy() throws IOException {
+    return run("tcpStandsByUntilTheRoceRailsAreCut");
+  }
+
+  /** Starting Spark once more takes three minutes in the guest. */
+  @LongRun
+  @TestFactory
+  List<DynamicTest> roceAndTcpTogether() throws IOException {
+    return run("stripesOverTwoRoceRailsAndTcp");
+  }
+
+  private static List<DynamicTest> run(String sparkCase) throws IOException {
     Guest.require();
     // Resolved here, as the guest has no way out. The path is the last line.
     List<String> lines =
@@ -24,6 +36,7 @@ class SparkGuestIT {
     Path spark = Path.of(lines.get(lines.size() - 1));
     Map<String, Path> properties =
         Map.of(SparkCases.SPARK_HOME, spark, SparkCases.CLASS_ARCHIVE, ClassArchive.make(spark));
-    return Guest.run("rdma-spark", properties, SparkCases.class);
+    return Guest.run(
+        "rdma-spark", properties, List.of(SparkCases.class.getName() + "#" + sparkCase));
   }
 }
