@@ -45,7 +45,7 @@ final class FileRange implements ReplyPart {
     held = handle;
     FileChannel file = handle.open(justFound);
     if (!isPacked()) {
-      FileReads.pageIn(file, position, count);
+      FileReads.pageIn(file, block.version.isWritable(), position, count);
       return;
     }
     long at = position;

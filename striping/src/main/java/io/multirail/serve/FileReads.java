@@ -1,12 +1,15 @@
 package io.multirail.serve;
 
+import io.multirail.internal.pages.DirectMemory;
 import io.multirail.transport.Message;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.StandardOpenOption;
+import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /** The ways in which a disk thread reads a served file. */
@@ -18,22 +21,26 @@ final class FileReads {
   private FileReads() {}
 
   /**
-   * Pulls a range into the page cache, without a copy. The transport thread that sends it then
-   * never waits for the disk, and so always answers pings.
+   * Returns once a range is in the page cache. The transport thread that sends it then never waits
+   * for the disk, and so always answers pings.
+   *
+   * <p>Sending the range to the null device reads it without a copy, but only until the JVM first
+   * transfers to a file in append mode, as Spark's writers do. From then on that reads nothing. So
+   * the cache is asked instead, which the kernel answers truly only for a {@code writable} file.
    */
-  static void pageIn(FileChannel file, long position, int count) throws IOException {
-    for (long done = 0; done < count; ) {
-      done += progress(file.transferTo(position + done, count - done, NULL_DEVICE));
+  static void pageIn(FileChannel file, boolean writable, long position, int count)
+      throws IOException {
+    if (!writable) {
+      for (long done = 0; done < count; ) {
+        done += progress(file.transferTo(position + done, count - done, NULL_DEVICE));
+      }
+    } else if (!DirectMemory.canFree() || !isCached(file, position, count)) {
+      readThrough(file, position, count, piece -> {});
     }
   }
 
   static void digest(Message.FilePart range, CRC32C crc) throws IOException {
-    ByteBuffer scratch = SCRATCH.get();
-    for (int done = 0; done < range.length(); done += scratch.limit()) {
-      scratch.clear().limit(Math.min(range.length() - done, scratch.capacity()));
-      readFully(range.file(), range.position() + done, scratch);
-      crc.update(scratch.flip());
-    }
+    readThrough(range.file(), range.position(), range.length(), crc::update);
   }
 
   /** Returns how many bytes that was. */
@@ -43,6 +50,26 @@ final class FileReads {
       done += progress(file.read(into, position + done));
     }
     return done;
+  }
+
+  /** The mapping is never touched, so it adds nothing to the resident size. */
+  private static boolean isCached(FileChannel file, long position, int count) throws IOException {
+    MappedByteBuffer mapping = file.map(FileChannel.MapMode.READ_ONLY, position, count);
+    try {
+      return mapping.isLoaded();
+    } finally {
+      DirectMemory.free(mapping);
+    }
+  }
+
+  private static void readThrough(
+      FileChannel file, long position, int count, Consumer<ByteBuffer> pieces) throws IOException {
+    ByteBuffer scratch = SCRATCH.get();
+    for (int done = 0; done < count; done += scratch.limit()) {
+      scratch.clear().limit(Math.min(count - done, scratch.capacity()));
+      readFully(file, position + done, scratch);
+      pieces.accept(scratch.flip());
+    }
   }
 
   private static long progress(long bytes) throws EOFException {

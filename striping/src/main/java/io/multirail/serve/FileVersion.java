@@ -5,11 +5,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The file that a path named at one moment, known by its inode, size and time of change. */
 public final class FileVersion {
   private final Path path;
   private final BasicFileAttributes attributes;
+  private volatile @Nullable Boolean writable;
 
   public FileVersion(Path path) throws IOException {
     this.path = path;
@@ -27,6 +29,16 @@ public final class FileVersion {
 
   Path path() {
     return path;
+  }
+
+  /** Whether this process may write it. The kernel is asked once. */
+  boolean isWritable() {
+    Boolean known = writable;
+    if (known == null) {
+      known = Files.isWritable(path);
+      writable = known;
+    }
+    return known;
   }
 
   void requireCurrent() throws IOException {

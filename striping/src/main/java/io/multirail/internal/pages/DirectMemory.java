@@ -1,25 +1,49 @@
 package io.multirail.internal.pages;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
-import org.slf4j.Logger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Frees direct buffers at once, since an idle process may never collect its garbage. */
-final class DirectMemory {
-  private static final Logger LOG = LoggerFactory.getLogger(DirectMemory.class);
+/** Frees direct and mapped buffers at once, since a process may not collect garbage for hours. */
+public final class DirectMemory {
+  private static final @Nullable Consumer<ByteBuffer> CLEANER = findCleaner();
 
   private DirectMemory() {}
 
+  /** If not, {@link #free} leaves a buffer to the collector. */
+  public static boolean canFree() {
+    return CLEANER != null;
+  }
+
   /** Nothing may touch the buffer, or a view of it, afterwards. */
-  static void free(ByteBuffer buffer) {
+  public static void free(ByteBuffer buffer) {
+    if (CLEANER != null) {
+      CLEANER.accept(buffer);
+    }
+  }
+
+  private static @Nullable Consumer<ByteBuffer> findCleaner() {
     try {
-      Class<?> unsafe = Class.forName("sun.misc.Unsafe");
-      Field instance = unsafe.getDeclaredField("theUnsafe");
+      Class<?> type = Class.forName("sun.misc.Unsafe");
+      Field instance = type.getDeclaredField("theUnsafe");
       instance.setAccessible(true);
-      unsafe.getMethod("invokeCleaner", ByteBuffer.class).invoke(instance.get(null), buffer);
+      Object unsafe = instance.get(null);
+      Method clean = type.getMethod("invokeCleaner", ByteBuffer.class);
+      // A JVM may have the method and refuse it.
+      clean.invoke(unsafe, ByteBuffer.allocateDirect(0));
+      return buffer -> {
+        try {
+          clean.invoke(unsafe, buffer);
+        } catch (ReflectiveOperationException e) {
+          throw new LinkageError("Could not free a buffer", e);
+        }
+      };
     } catch (ReflectiveOperationException e) {
-      LOG.debug("A page is left to the garbage collector", e);
+      LoggerFactory.getLogger(DirectMemory.class).debug("Buffers are left to the collector", e);
+      return null;
     }
   }
 }
