@@ -172,7 +172,11 @@ class FaultSimulationTest {
       public void onFailure(List<String> blockIds, FetchException cause) {
         long now = cluster.clock.nowNanos();
         boolean allHit =
-            IntStream.range(0, cluster.wires.size()).allMatch(rail -> wasOut(rail, node, now));
+            IntStream.range(0, cluster.wires.size())
+                .allMatch(
+                    rail ->
+                        wasOut(rail, node, now)
+                            || now < cluster.wires.get(rail).lastCorruptNanos + PATIENCE_NANOS);
         if (!allHit || cause.reason() != FetchException.Reason.NO_RAIL) {
           unjustified.add(now / MILLIS + " ms: " + cause.getMessage());
         }
@@ -197,7 +201,7 @@ class FaultSimulationTest {
     long nanos = random.nextLong(pick(random, SECONDS, 15 * SECONDS));
     int kind = random.nextInt(8);
     long now = cluster.clock.nowNanos();
-    if (kind == 0 || kind == 1 || (kind == 5 && checksum)) {
+    if (kind == 0 || kind == 1) {
       outages.add(new Outage(rail, null, now + (kind == 1 ? 0 : nanos)));
     } else if (kind == 2) {
       outages.add(new Outage(rail, node, now + nanos));

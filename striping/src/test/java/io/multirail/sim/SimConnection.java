@@ -28,6 +28,7 @@ final class SimConnection implements Connection {
   private SimConnection other;
   private boolean sending;
   private boolean closed;
+  private boolean corrupted;
   private int sentMessages;
 
   SimConnection(SimClock clock, SimProcess process, Wire wire, Random random, boolean serves) {
@@ -122,12 +123,16 @@ final class SimConnection implements Connection {
     from.position(from.position() + count);
     if (serves && sentMessages > 2 && wire.flips > 0) {
       wire.flips--;
+      corrupted = true;
       chunk = ByteBuffer.allocate(count).put(chunk).flip();
       int at = random.nextInt(count);
       chunk.put(at, (byte) (chunk.get(at) ^ 1 << random.nextInt(8)));
     }
     ByteBuffer bytes = chunk;
     wire.carriedBytes += serves ? count : 0;
+    if (corrupted) {
+      wire.lastCorruptNanos = clock.nowNanos();
+    }
     if (!closed) {
       other.call(() -> other.receive(bytes));
     }

@@ -17,6 +17,9 @@ final class Wire {
 
   int duplicates;
 
+  /** When a corrupted connection last delivered. A flip is found only at its slice's end. */
+  long lastCorruptNanos = Long.MIN_VALUE;
+
   /** Payloads are only counted, since copying them at 400 Gbit/s would take minutes. */
   boolean movesNoPayload;
 
