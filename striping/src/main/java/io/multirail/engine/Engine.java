@@ -43,8 +43,11 @@ public final class Engine implements AutoCloseable {
   /** Spilling has threads of its own, so that a stalled spill disk does not hold up serving. */
   private static final int SPILL_THREADS = 4;
 
-  /** Memory that was not used for this many stall timeouts goes back to the system. */
-  private static final int STALL_TIMEOUTS_TO_TRIM = 3;
+  /**
+   * Memory that was not used for this many stall timeouts goes back. It outlasts the pause between
+   * two stages, since pages that are freed and made again scatter over the C library's arenas.
+   */
+  private static final int STALL_TIMEOUTS_TO_TRIM = 10;
 
   private final ThreadPoolExecutor disk;
   private final ThreadPoolExecutor spill = pool("spill", SPILL_THREADS);
