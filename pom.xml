@@ -173,10 +173,6 @@
                     <shadedPattern>META-INF/native/libio_multirail_shaded_netty</shadedPattern>
                     <rawString>true</rawString>
                   </relocation>
-                  <relocation>
-                    <pattern>org.apache.commons.pool2</pattern>
-                    <shadedPattern>io.multirail.shaded.org.apache.commons.pool2</shadedPattern>
-                  </relocation>
                 </relocations>
                 <filters>
                   <filter>

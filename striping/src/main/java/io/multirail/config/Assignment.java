@@ -37,6 +37,15 @@ public final class Assignment {
    * @throws SettingsException naming a line that is neither
    */
   public static List<Assignment> read(Path file) throws IOException {
+    return parse(file, textOf(file));
+  }
+
+  /**
+   * All of a settings file, read once, since it may be a pipe.
+   *
+   * @throws SettingsException for a folder, or a file over 1 MiB
+   */
+  public static String textOf(Path file) throws IOException {
     if (Files.isDirectory(file)) {
       throw new SettingsException(file + " is a folder, not a settings file");
     }
@@ -47,7 +56,7 @@ public final class Assignment {
     if (bytes.length > MAX_FILE_BYTES) {
       throw new SettingsException(file + " is larger than 1 MiB, the limit for a settings file");
     }
-    return parse(file, new String(bytes, UTF_8));
+    return new String(bytes, UTF_8);
   }
 
   /** As {@link #read}, for the text that the file holds. */

@@ -172,9 +172,35 @@ public final class Keys {
           "rdma.maxPinned",
           "0",
           Values.bytes("0", "1024t"),
-          "Memory registered with RDMA devices, per process. 0 is what `memlock` allows, at most"
-              + " `256m`.");
+          "Memory registered with RDMA devices, per process. 0 is what `memlock` allows: `256m`"
+              + " for buffers, and more for blocks that stay where they arrived.");
 
+  public static final Setting<Integer> RDMA_LINKS =
+      declareLive(
+          "rdma.links",
+          "0",
+          Values.integer(0, 64),
+          "Queue pairs per RDMA path, up to 64. 0 is one for each 50 Gbit/s of the port, at most 4, and more on a bond.");
+  public static final Setting<Integer> RDMA_THREADS =
+      declare(
+          "rdma.threads",
+          "0",
+          Values.integer(0, 64),
+          "Threads that move data on each RDMA port. 0 is one for each 50 Gbit/s, at most 8 and one for each core.");
+  public static final Setting<OptionalInt> RDMA_TOS =
+      declare(
+          "rdma.tos",
+          "",
+          Values::typeOfService,
+          "The type-of-service byte of RDMA rails, 0 to 255, as UCX and NCCL take it. Many lossless RoCE"
+              + " networks expect 106. Unset leaves the host's default.");
+  public static final Setting<Long> RDMA_MAP_FROM =
+      declare(
+          "rdma.mapFrom",
+          "0",
+          Values.bytes("0", "16m"),
+          "A range of a served file of this size or more is mapped and sent from the page cache,"
+              + " without a copy. Try `1m`. 0 maps nothing.");
   public static final Setting<RdmaBinding> RDMA_BINDING =
       declare(
           "rdma.binding",

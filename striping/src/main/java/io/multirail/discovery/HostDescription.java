@@ -95,6 +95,13 @@ public final class HostDescription {
     return Collections.unmodifiableMap(addresses);
   }
 
+  public boolean hasAddress(InetAddress address) {
+    return address.isLoopbackAddress()
+        || addresses.values().stream()
+            .flatMap(List::stream)
+            .anyMatch(cidr -> cidr.address().equals(address));
+  }
+
   public String hostName() {
     return facts.getOrDefault(HostScanner.HOST_NAME, "this host");
   }

@@ -21,6 +21,7 @@ final class HostScanner {
   static final String NET = "sys/class/net";
   static final String RDMA = "sys/class/infiniband";
   static final String VERBS = "sys/class/infiniband_verbs";
+  static final String RDMA_CM = "sys/kernel/config/rdma_cm";
   static final String RDMA_DEV = "dev/infiniband";
   static final String NODES = "sys/devices/system/node";
   static final String HOST_NAME = "proc/sys/kernel/hostname";
@@ -36,7 +37,7 @@ final class HostScanner {
   private static final int MAX_ROUTES = 10_000;
 
   private static final String NET_FILES =
-      "type flags carrier speed mtu address dev_port dev_id parent uevent ifindex tun_flags"
+      "type flags carrier speed mtu address dev_port dev_id parent uevent ifindex iflink tun_flags"
           + " bonding/mode bonding/slaves bonding/active_slave";
 
   private final Path root;
@@ -56,11 +57,14 @@ final class HostScanner {
       }
     }
     for (Path device : list(root.resolve(RDMA))) {
-      copy(device, "node_type parent");
+      copy(device, "node_type parent fw_ver board_id");
       device(device);
       for (Path port : list(device.resolve("ports"))) {
         copy(port, "link_layer state phys_state rate gids/0");
         list(port.resolve("gid_attrs/ndevs")).forEach(this::copy);
+        copy(
+            root.resolve(RDMA_CM).resolve(root.resolve(RDMA).relativize(port)), "default_roce_tos");
+        copy(port.resolve("hw_counters"), RdmaPort.LOSS_COUNTERS);
       }
     }
     list(root.resolve(VERBS)).forEach(verbs -> copy(verbs, "ibdev"));

@@ -231,9 +231,18 @@ public final class NetInterface {
     if (isBridge()) {
       return uplink();
     }
-    return files.text("parent").isEmpty()
-        ? lowers().stream().findFirst()
-        : Optional.of(host.netInterface(files.text("parent")));
+    if (!files.text("parent").isEmpty()) {
+      return Optional.of(host.netInterface(files.text("parent")));
+    }
+    return lowers().stream().findFirst().or(this::ipoibParent);
+  }
+
+  /** A partition's interface that netlink made names its parent only by number. */
+  private Optional<NetInterface> ipoibParent() {
+    int link = files.number("iflink").orElse(index());
+    return !isIpoib() || link == index()
+        ? Optional.empty()
+        : host.interfaces().stream().filter(nic -> nic.isIpoib() && nic.index() == link).findAny();
   }
 
   /** A bridge's fastest way out. Its veth and tap members lead only to guests. */

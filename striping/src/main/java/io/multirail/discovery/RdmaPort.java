@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,6 +15,10 @@ import java.util.stream.Collectors;
 
 /** One port of an RDMA device. It is classified by what it reports, never by its name. */
 public final class RdmaPort {
+  /** What mlx5 and Soft-RoCE call their counts of packets that were lost or came out of order. */
+  static final String LOSS_COUNTERS =
+      "out_of_sequence packet_seq_err local_ack_timeout_err out_of_seq_request rcvd_seq_err";
+
   private static final Pattern RATE =
       Pattern.compile("(\\d{1,5}(?:\\.\\d)?) Gb/sec \\((\\d{1,2})X ?(\\w*)\\)");
 
@@ -51,6 +56,16 @@ public final class RdmaPort {
   /** The device's bus address; empty for a software device. */
   public String busAddress() {
     return deviceFiles.text("device");
+  }
+
+  /** Its driver, board and firmware, as far as it tells them. */
+  public String model() {
+    return "driver "
+        + deviceFiles.text("device/driver")
+        + ", board "
+        + deviceFiles.text("board_id")
+        + ", firmware "
+        + deviceFiles.text("fw_ver");
   }
 
   public boolean isVirtualFunction() {
@@ -107,6 +122,20 @@ public final class RdmaPort {
             ? (int) (Double.parseDouble(rate.group(1)) * 1000)
             : lane * Integer.parseInt(rate.group(2));
     return mbps > 0 ? OptionalInt.of(mbps) : ofInterface;
+  }
+
+  /** What a RoCE connection gets unless it asks; absent where configfs does not show it. */
+  public OptionalInt defaultTos() {
+    return host.folder(HostScanner.RDMA_CM)
+        .number(device + "/ports/" + number + "/default_roce_tos");
+  }
+
+  /** By the driver's name, those of its counters of lost packets that it has. */
+  public Map<String, String> lossCounters() {
+    Folder counters = files.folder("hw_counters");
+    Map<String, String> values = new TreeMap<>();
+    counters.children().forEach(name -> values.put(name, counters.text(name)));
+    return values;
   }
 
   public OptionalInt numaNode() {

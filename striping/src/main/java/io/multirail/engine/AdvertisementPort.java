@@ -1,8 +1,11 @@
 package io.multirail.engine;
 
+import io.multirail.config.internal.Version;
 import io.multirail.wire.Advertisement;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
@@ -10,8 +13,8 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -29,23 +32,28 @@ public final class AdvertisementPort implements Closeable {
   private static final int MAX_BYTES = 64 << 10;
   private static final int BACKLOG = 1024;
 
+  @FunctionalInterface
+  private interface Reader<T> {
+    T read(DataInputStream in) throws IOException;
+  }
+
   private final ServerSocket listener = new ServerSocket();
-  private final Supplier<Advertisement> rails;
+  private final Supplier<ServerFacts> facts;
   private final Thread acceptor = new Thread(this::answerAll, "multirail-advertisement");
 
   public AdvertisementPort(InetSocketAddress address, Advertisement advertisement)
       throws IOException {
-    this(address, () -> advertisement);
+    this(address, () -> new ServerFacts(advertisement, Version.current(), List.of()));
   }
 
   /** Tells of an engine's rails as they are at each question. */
   public static AdvertisementPort of(InetSocketAddress address, Engine engine) throws IOException {
-    return new AdvertisementPort(address, engine::advertisement);
+    return new AdvertisementPort(address, () -> ServerFacts.of(engine));
   }
 
-  private AdvertisementPort(InetSocketAddress address, Supplier<Advertisement> rails)
+  private AdvertisementPort(InetSocketAddress address, Supplier<ServerFacts> facts)
       throws IOException {
-    this.rails = rails;
+    this.facts = facts;
     try {
       listener.setReuseAddress(true);
       listener.bind(address, BACKLOG);
@@ -62,6 +70,13 @@ public final class AdvertisementPort implements Closeable {
     return ask(new Socket(), address, timeout);
   }
 
+  /** As {@link #ask}, with what else the server tells. */
+  public static ServerFacts askForFacts(InetSocketAddress address, Duration timeout)
+      throws IOException {
+    return exchange(
+        new Socket(), address, timeout, in -> ServerFacts.read(read(in), in.readNBytes(MAX_BYTES)));
+  }
+
   /**
    * Closes the socket. Another thread may do so first, to end the question.
    *
@@ -69,13 +84,19 @@ public final class AdvertisementPort implements Closeable {
    */
   static Advertisement ask(Socket socket, InetSocketAddress address, Duration timeout)
       throws IOException {
+    return exchange(socket, address, timeout, AdvertisementPort::read);
+  }
+
+  private static <T> T exchange(
+      Socket socket, InetSocketAddress address, Duration timeout, Reader<T> reader)
+      throws IOException {
     try (socket) {
       // One deadline for the whole exchange, which a timeout per read would not give.
       CompletableFuture.delayedExecutor(timeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
           .execute(() -> closeQuietly(socket));
       try {
         socket.connect(address);
-        return read(new DataInputStream(socket.getInputStream()));
+        return reader.read(new DataInputStream(socket.getInputStream()));
       } catch (IOException e) {
         String nobody = "No Multirail server answers at " + address + ": ";
         if (socket.isClosed() && e.getClass() == SocketException.class) {
@@ -114,14 +135,23 @@ public final class AdvertisementPort implements Closeable {
       try (Socket asker = listener.accept()) {
         // With room for the whole answer, an asker that never reads holds nobody up.
         asker.setSendBufferSize(2 * MAX_BYTES);
-        byte[] body = rails.get().toBytes();
-        ByteBuffer answer = ByteBuffer.allocate(8 + body.length).putInt(MAGIC).putInt(body.length);
-        asker.getOutputStream().write(answer.put(body).array());
+        asker.getOutputStream().write(encode(facts.get()));
       } catch (IOException e) {
         LOG.debug("An advertisement was not delivered", e);
         LockSupport.parkNanos(1_000_000); // Accepting fails at once while descriptors are short.
       }
     }
+  }
+
+  private static byte[] encode(ServerFacts facts) throws IOException {
+    ByteArrayOutputStream answer = new ByteArrayOutputStream();
+    DataOutputStream out = new DataOutputStream(answer);
+    byte[] rails = facts.rails().toBytes();
+    out.writeInt(MAGIC);
+    out.writeInt(rails.length);
+    out.write(rails);
+    facts.writeAfterRails(out);
+    return answer.toByteArray();
   }
 
   static void closeQuietly(Socket socket) {

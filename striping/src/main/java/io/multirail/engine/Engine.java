@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.multirail.config.Assignment;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
+import io.multirail.config.internal.Version;
 import io.multirail.fetch.FetchOptions;
 import io.multirail.fetch.FetchSession;
 import io.multirail.fetch.Fetcher;
@@ -69,6 +70,7 @@ public final class Engine implements AutoCloseable {
   private final HostWatch watch;
 
   Engine(EngineBuilder terms) {
+    LOG.info("{} runs Multirail Shuffle {}", terms.name, Version.current());
     UUID processId = UUID.randomUUID();
     MemoryLimit memory = new MemoryLimit(terms.settings, terms.directMemoryBytes);
     servingPages = memory.forServing(terms.source != null);
@@ -144,6 +146,13 @@ public final class Engine implements AutoCloseable {
     return fetcher.probe(peer);
   }
 
+  /**
+   * Tries the paths to a few known peers, so that the status stays true while nothing is fetched.
+   */
+  public void checkSomePeers() {
+    fetcher.checkSomePeers();
+  }
+
   /** For a node service: frees all that an application's fetchers hold here. */
   public void forget(String appId) {
     if (server != null) {
@@ -157,6 +166,7 @@ public final class Engine implements AutoCloseable {
     usage.put(
         Usage.Of.ALLOCATED_BYTES, fetchingPages.allocatedBytes() + servingPages.allocatedBytes());
     usage.put(Usage.Of.SPILLED_BYTES, landings.spilledBytes());
+    usage.put(Usage.Of.COPIED_BYTES, fetchingPages.pages().copiedBytes());
     usage.put(Usage.Of.SPILL_FILES, (long) landings.liveSpillFiles());
     usage.put(Usage.Of.UNFINISHED_BATCHES, (long) fetcher.unfinishedBatchCount());
     usage.put(Usage.Of.OUTGOING_CONNECTIONS, (long) fetcher.connectionCount());

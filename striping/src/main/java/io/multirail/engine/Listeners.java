@@ -130,7 +130,7 @@ final class Listeners {
         if (candidate == ports.last()) {
           throw new IOException(
               String.format(
-                  "no port of portRange %s is free on %s (%s); allow one for each process of a host",
+                  "no port of portRange %s is free on %s (%s), so the range is used up; allow one TCP port for each process of a host",
                   ports, rail.address().getHostAddress(), e.getMessage()),
               e);
         }

@@ -100,7 +100,10 @@ final class OpenRails {
    */
   synchronized boolean match(HostDescription host, Settings settings, String cause) {
     // While a tunnel is made anew, nothing may open outside it.
-    if (closed || (confined && settings.get(Keys.INCLUDE).isEmpty() && !hasOwnAddress(host))) {
+    if (closed
+        || (confined
+            && settings.get(Keys.INCLUDE).isEmpty()
+            && !host.hasAddress(ownAddress.orElseThrow()))) {
       return true;
     }
     transports.reconfigure(settings);
@@ -200,14 +203,6 @@ final class OpenRails {
     Map<Rail, Integer> ports = new LinkedHashMap<>();
     rails.rails().forEach(rail -> ports.put(rail, rails.addressOf(rail).getPort()));
     return new Advertisement(rails.processId(), rails.name(), ports).toBytes();
-  }
-
-  private boolean hasOwnAddress(HostDescription host) {
-    InetAddress own = ownAddress.orElseThrow();
-    return own.isLoopbackAddress()
-        || host.addresses().values().stream()
-            .flatMap(List::stream)
-            .anyMatch(cidr -> cidr.address().equals(own));
   }
 
   private Listeners listenersOf(String railName) {

@@ -14,6 +14,7 @@ import io.multirail.select.PathSelector;
 import io.multirail.select.RailState;
 import io.multirail.select.Verdict;
 import io.multirail.status.RailStatus;
+import io.multirail.status.internal.Phrases;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -55,13 +56,18 @@ final class RailAccount {
       boolean lostLink =
           verdict.isDown() && open.stream().anyMatch(rail -> rail.name().equals(verdict.name()));
       all.add(
-          standing(
+          new RailStatus(
               verdict.name(),
               verdict.port().kind().orElse(RailKind.TCP),
               lostLink ? RailState.FAILED : verdict.state(),
               verdict.reason().toString(),
               verdict.port().bandwidthMbps(),
-              verdict.expectedShare()));
+              verdict.expectedShare(),
+              0,
+              0,
+              0,
+              0,
+              verdict.losesCapacity()));
     }
     note(all, open, cause);
   }
@@ -165,7 +171,7 @@ final class RailAccount {
       }
       if (load.failure().isPresent()) {
         state = load.reachesAnyPeer() ? state : RailState.FAILED;
-        reason = "failed " + load.failure().get();
+        reason = Phrases.FAILED + load.failure().get();
       } else if (!load.reachesAnyPeer() && load.wrongGuess().isPresent()) {
         reason = "no path " + load.wrongGuess().get();
       }
@@ -179,7 +185,9 @@ final class RailAccount {
         chosen.expectedShare(),
         load.fetchedBytes(),
         servedBytes,
-        load.failovers());
+        load.failovers(),
+        load.measuredMbps(),
+        chosen.isFaulty());
   }
 
   private static RailStatus standing(

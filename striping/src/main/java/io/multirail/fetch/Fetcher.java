@@ -1,5 +1,7 @@
 package io.multirail.fetch;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import io.multirail.config.Settings;
 import io.multirail.internal.connections.LocalRail;
 import io.multirail.internal.connections.PeerConnections;
@@ -8,6 +10,7 @@ import io.multirail.rail.Rail;
 import io.multirail.status.PathStatus;
 import io.multirail.transport.Transport;
 import io.multirail.wire.Advertisement;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +24,9 @@ import java.util.function.LongSupplier;
  * callers, transports and {@link #tick} drive it. Any thread may call it.
  */
 public final class Fetcher implements AutoCloseable {
+  private static final int SOUND_PEERS_PER_CHECK = 2;
+  private static final int TROUBLED_PEERS_PER_CHECK = 16;
+
   private final FetchContext context;
 
   /** By process, or by advertisement where that fixes the rails. */
@@ -49,8 +55,28 @@ public final class Fetcher implements AutoCloseable {
    * timeout, never making up for calls that were missed.
    */
   public void tick() {
-    context.commons.tick();
+    context.commons.tick(context.clock.getAsLong());
     context.rounds.run(context.clock.getAsLong());
+  }
+
+  /**
+   * Tries the paths to a few known peers, so that the status stays true while nothing is fetched.
+   * Successive calls go round all peers, and those with a failed path get turns of their own.
+   */
+  public void checkSomePeers() {
+    Map<Peer.Standing, List<Peer>> byStanding =
+        peers.values().stream().collect(groupingBy(Peer::standing));
+    Map.of(
+            Peer.Standing.SOUND,
+            SOUND_PEERS_PER_CHECK,
+            Peer.Standing.IN_TROUBLE,
+            TROUBLED_PEERS_PER_CHECK)
+        .forEach(
+            (standing, count) ->
+                byStanding.getOrDefault(standing, List.of()).stream()
+                    .sorted(Comparator.comparingLong(Peer::checks))
+                    .limit(count)
+                    .forEach(Peer::check));
   }
 
   /** Goes on with these rails. Paths on the others finish what they carry. One thread at a time. */

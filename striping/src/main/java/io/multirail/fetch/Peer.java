@@ -16,6 +16,7 @@ import io.multirail.wire.Protocol;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,15 @@ final class Peer implements Rounds.Member {
   /** What was learnt of a peer is kept for this many idle timeouts. */
   private static final int REMEMBER = 10;
 
+  /** A check ends when each path has passed or failed, or after this many stall timeouts. */
+  private static final int CHECK_LASTS = 5;
+
+  enum Standing {
+    SOUND,
+    IN_TROUBLE,
+    ABSENT
+  }
+
   private final FetchOptions options;
   private final Terms terms;
   private final Advertisement address;
@@ -43,6 +53,10 @@ final class Peer implements Rounds.Member {
   private final Reach reach;
   private final List<CompletableFuture<List<PathStatus>>> probes = new ArrayList<>();
   private long lastUsedNanos;
+  private long lastAnsweredCheckNanos;
+  private long checkEndsNanos;
+  private boolean checking;
+  private final AtomicLong checks = new AtomicLong();
   private boolean inUse;
   private boolean inNextRound;
   private int ticksUnanswered;
@@ -69,6 +83,7 @@ final class Peer implements Rounds.Member {
     scheduler = Scheduler.of(options.scheduler);
     reach = new Reach(terms.stallNanos);
     lastUsedNanos = lock.nowNanos();
+    lastAnsweredCheckNanos = lastUsedNanos;
     knownRevision = address.revision();
   }
 
@@ -106,6 +121,31 @@ final class Peer implements Rounds.Member {
         });
   }
 
+  Standing standing() {
+    return lock.read(
+        () ->
+            connections.isAbsent()
+                ? Standing.ABSENT
+                : connections.hasFailedPaths() ? Standing.IN_TROUBLE : Standing.SOUND);
+  }
+
+  /** How many it has had. */
+  long checks() {
+    return checks.get();
+  }
+
+  void check() {
+    lock.change(
+        () -> {
+          checks.incrementAndGet();
+          if (!inUse && !reach.is(Reach.State.STOPPED)) {
+            checking = true;
+            checkEndsNanos = lock.nowNanos() + CHECK_LASTS * terms.stallNanos;
+            connections.check();
+          }
+        });
+  }
+
   void stop() {
     lock.change(() -> reach.moveTo(Reach.State.STOPPED));
   }
@@ -129,9 +169,14 @@ final class Peer implements Rounds.Member {
         () -> {
           inNextRound = false;
           connections.judge(stuck);
+          if (checking && (!connections.needsTicks() || lock.nowNanos() - checkEndsNanos >= 0)) {
+            checking = false;
+            lastAnsweredCheckNanos =
+                connections.hasAnsweringPath() ? lock.nowNanos() : lastAnsweredCheckNanos;
+          }
           if (inUse) {
             checkPatience();
-          } else {
+          } else if (!checking) {
             rest(lock.nowNanos() - lastUsedNanos);
           }
           if (probesFailedPaths()) {
@@ -167,8 +212,9 @@ final class Peer implements Rounds.Member {
       return;
     }
     connections.disconnect();
-    if (idleNanos <= REMEMBER * terms.idleNanos) {
-      rounds.includeAt(lastUsedNanos + REMEMBER * terms.idleNanos, this);
+    long unheardNanos = Math.min(idleNanos, lock.nowNanos() - lastAnsweredCheckNanos);
+    if (unheardNanos <= REMEMBER * terms.idleNanos) {
+      rounds.includeAt(lock.nowNanos() - unheardNanos + REMEMBER * terms.idleNanos, this);
     } else {
       lock.afterUnlock(() -> forget.accept(this));
     }
@@ -197,7 +243,7 @@ final class Peer implements Rounds.Member {
     connections.settle();
     inUse = !isIdle();
     lastUsedNanos = used ? lock.nowNanos() : lastUsedNanos;
-    if (!inNextRound && (used || connections.isOwedAnswer() || probesFailedPaths())) {
+    if (!inNextRound && (used || checking || connections.needsTicks() || probesFailedPaths())) {
       inNextRound = true;
       rounds.include(this);
     }

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 public final class RailLoad {
   private final long fetchedBytes;
   private final long failovers;
+  private final double measuredMbps;
+  private final boolean failsEverywhere;
   private int workingPaths;
   private int activePaths;
   private @Nullable String failure;
@@ -16,6 +18,8 @@ public final class RailLoad {
   RailLoad(LocalRail rail) {
     fetchedBytes = rail.fetchedBytes();
     failovers = rail.failovers();
+    measuredMbps = rail.measuredMbps();
+    failsEverywhere = rail.failsEverywhere();
   }
 
   void addWorkingPath(boolean active) {
@@ -44,8 +48,13 @@ public final class RailLoad {
     return failovers;
   }
 
+  /** Its payload rate while it had work, or 0 if it has had too little. */
+  public double measuredMbps() {
+    return measuredMbps;
+  }
+
   public boolean reachesAnyPeer() {
-    return workingPaths > 0;
+    return workingPaths > 0 && !failsEverywhere;
   }
 
   public boolean carriesForAnyPeer() {

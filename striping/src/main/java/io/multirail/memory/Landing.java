@@ -1,5 +1,6 @@
 package io.multirail.memory;
 
+import io.multirail.transport.internal.Loan;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,6 +17,11 @@ public interface Landing {
   interface Writer extends Closeable {
     /** Consumes the buffer. */
     void write(ByteBuffer bytes) throws IOException;
+
+    /** As {@link #write}, but it may keep the bytes where they are. */
+    default void adopt(ByteBuffer bytes, Loan loan) throws IOException {
+      write(bytes);
+    }
 
     /** A new view of direct memory that starts at the next byte, or null if there is none. */
     default @Nullable ByteBuffer zone() {

@@ -1,6 +1,7 @@
 package io.multirail.memory;
 
 import io.multirail.internal.pages.Pages;
+import io.multirail.transport.internal.Loan;
 import io.multirail.wire.BatchLayout;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,10 +13,12 @@ import org.jspecify.annotations.Nullable;
 final class MemoryLanding implements Landing {
   private static final int SEGMENT_BYTES = Pages.PAGE_BYTES;
 
+  private final Pages pages;
   private final Segment[] segments;
 
   /** Takes over a reservation of {@link Segment#footprint} bytes. */
   MemoryLanding(BatchLayout layout, Pages pages) {
+    this.pages = pages;
     long total = layout.totalBytes();
     segments = new Segment[Math.toIntExact((total + SEGMENT_BYTES - 1) / SEGMENT_BYTES)];
     for (int i = 0; i < segments.length; i++) {
@@ -36,13 +39,32 @@ final class MemoryLanding implements Landing {
 
       @Override
       public void write(ByteBuffer bytes) {
+        pages.countCopied(bytes.remaining());
         int end = bytes.limit();
         while (bytes.position() < end) {
           ByteBuffer view = segmentAt(at).viewFrom(withinSegment(at));
           int count = Math.min(view.remaining(), end - bytes.position());
           view.put(bytes.limit(bytes.position() + count));
           bytes.limit(end);
-          at += count;
+          advance(count);
+        }
+      }
+
+      @Override
+      public void adopt(ByteBuffer bytes, Loan loan) {
+        int end = bytes.limit();
+        int wastedBytes = loan.capacity() - bytes.remaining();
+        while (bytes.position() < end) {
+          int count = Math.min(end - bytes.position(), SEGMENT_BYTES - withinSegment(at));
+          ByteBuffer run = bytes.limit(bytes.position() + count).slice();
+          if (segmentAt(at).tryKeep(withinSegment(at), run, loan, wastedBytes)) {
+            bytes.position(bytes.limit());
+            at += count;
+            wastedBytes = 0;
+          } else {
+            write(bytes);
+          }
+          bytes.limit(end);
         }
       }
 
@@ -54,6 +76,7 @@ final class MemoryLanding implements Landing {
 
       @Override
       public void advance(int bytes) {
+        segmentAt(at).onWritten(withinSegment(at), bytes);
         at += bytes;
       }
     };

@@ -3,14 +3,16 @@ package io.multirail.memory;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.multirail.internal.pages.Extent;
 import io.multirail.internal.pages.Pages;
+import io.multirail.transport.internal.Loan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Up to a page's worth of a batch. Its memory is taken at the first write, and goes back with the
- * last block that touches it. Any thread may call it.
+ * Up to a page's worth of a batch. Bytes stay in the buffers that a transport lends; for others,
+ * memory is taken at the first write. Both go back with the last block that touches it. Any thread
+ * may call it.
  */
 final class Segment {
   /** A batch up to this size lives on the heap, as rounding it to whole units would waste much. */
@@ -29,6 +31,9 @@ final class Segment {
   @GuardedBy("this")
   private byte @Nullable [] array;
 
+  @GuardedBy("this")
+  private @Nullable KeptRuns kept;
+
   Segment(Pages pages, int bytes, long batchBytes) {
     this.pages = pages;
     this.bytes = bytes;
@@ -45,10 +50,27 @@ final class Segment {
 
   synchronized void removeBlock() {
     if (--blocks == 0) {
+      onWritten(0, bytes);
       pages.giveBack(extents);
       pages.unreserve(onHeap ? bytes : Pages.footprint(bytes));
       extents = List.of();
       array = null;
+    }
+  }
+
+  /** Keeps a run of bytes where it lies, if the budget and the lender allow. */
+  synchronized boolean tryKeep(int offset, ByteBuffer run, Loan loan, int wastedBytes) {
+    if (onHeap) {
+      return false;
+    }
+    kept = kept == null ? new KeptRuns(pages) : kept;
+    return kept.tryAdd(offset, run, loan, wastedBytes);
+  }
+
+  /** That range now lies in the segment's own memory. */
+  synchronized void onWritten(int offset, int count) {
+    if (kept != null) {
+      kept.drop(offset, offset + count);
     }
   }
 
@@ -74,8 +96,10 @@ final class Segment {
     if (blocks == 0) {
       throw new IOException("The block has been freed");
     }
-    ByteBuffer view = viewFrom(from);
+    ByteBuffer view = kept == null ? null : kept.viewFrom(from);
+    view = view == null ? viewFrom(from) : view;
     int count = Math.min(maxLength, view.remaining());
+    count = kept == null ? count : Math.min(count, kept.bytesBeforeNextRun(from));
     view.get(into, offset, count);
     return count;
   }

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class Port {
   private static final int MBPS_PER_TCP_LINK = 12_500;
 
+  private static final int MBPS_PER_QUEUE_PAIR = 50_000;
+
   /** The second fills the wire while the first's congestion control probes or recovers. */
   private static final int MIN_LINKS_BY_SPEED = 2;
 
@@ -205,9 +207,9 @@ public final class Port {
 
   private int links(Address address) {
     NetInterface holder = address.holder();
-    int stated = settings.get(Keys.TCP_LINKS);
+    int stated = settings.get(verbs ? Keys.RDMA_LINKS : Keys.TCP_LINKS);
     int members = holder.physical().parallelMembers();
-    if (!verbs && stated > 0) {
+    if (stated > 0) {
       return stated;
     }
     if (members > 1) {
@@ -217,7 +219,10 @@ public final class Port {
     if (address.isRouted()) {
       return MAX_LINKS_BY_SPEED; // Routers may hash each flow onto one of several uplinks.
     }
-    if (verbs || holder.isLoopback()) {
+    if (verbs) {
+      return Math.min(1 + (bandwidthMbps() - 1) / MBPS_PER_QUEUE_PAIR, MAX_LINKS_BY_SPEED);
+    }
+    if (holder.isLoopback()) {
       return 1;
     }
     // Cloud NICs tell no speed, and cap each flow well below it.

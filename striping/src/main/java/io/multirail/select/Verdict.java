@@ -92,6 +92,11 @@ public final class Verdict {
     return trouble == Trouble.DOWN;
   }
 
+  /** Whether it is faulty, or is down though someone has given it an address. */
+  public boolean losesCapacity() {
+    return isFault() || (isDown() && port.address().isPresent());
+  }
+
   /** The same, in one line. */
   @Override
   public String toString() {

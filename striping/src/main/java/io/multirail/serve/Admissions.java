@@ -1,5 +1,7 @@
 package io.multirail.serve;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -95,6 +97,13 @@ final class Admissions {
 
   synchronized Set<Client> connectedClients() {
     return new HashSet<>(clients.values());
+  }
+
+  synchronized Set<Client> clientsBusySince(long cutoffNanos) {
+    return clients.entrySet().stream()
+        .filter(each -> !each.getKey().isIdleSince(cutoffNanos))
+        .map(Map.Entry::getValue)
+        .collect(toSet());
   }
 
   synchronized List<ServerConnection> admittedConnections() {

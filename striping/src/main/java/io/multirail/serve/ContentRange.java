@@ -1,6 +1,7 @@
 package io.multirail.serve;
 
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ final class ContentRange implements ReplyPart {
   private final long offset;
   private final int count;
   private final List<Message.Part> views = new ArrayList<>(1);
+  private List<ByteBuffer> memory = List.of();
 
   ContentRange(Block.Content content, long offset, int count) {
     this.content = content;
@@ -20,12 +22,33 @@ final class ContentRange implements ReplyPart {
   }
 
   @Override
-  public void read(OpenFiles files, boolean justFound) throws IOException {
-    for (int done = 0; done < count; ) {
-      ByteBuffer view = content.view(offset + done, count - done);
-      if (!view.hasRemaining() || view.remaining() > count - done) {
-        throw new IOException(view.remaining() + " bytes came for 1 to " + (count - done));
+  public int count() {
+    return count;
+  }
+
+  @Override
+  public void packInto(List<ByteBuffer> into) {
+    memory = into;
+  }
+
+  @Override
+  public boolean isPacked() {
+    return !memory.isEmpty();
+  }
+
+  @Override
+  public void read(OpenFiles files, SendMemory card, boolean justFound) throws IOException {
+    int done = 0;
+    for (ByteBuffer into : memory) {
+      while (into.hasRemaining()) {
+        ByteBuffer view = viewOf(done, into.remaining());
+        done += view.remaining();
+        into.put(view.duplicate());
       }
+    }
+    while (done < count) {
+      ByteBuffer view = viewOf(done, count - done);
+
       done += view.remaining();
       views.add(new Message.BufferPart(view));
     }
@@ -34,5 +57,13 @@ final class ContentRange implements ReplyPart {
   @Override
   public void addTo(List<Message.Part> parts) {
     parts.addAll(views);
+  }
+
+  private ByteBuffer viewOf(int from, int most) throws IOException {
+    ByteBuffer view = content.view(offset + from, most);
+    if (!view.hasRemaining() || view.remaining() > most) {
+      throw new IOException(view.remaining() + " bytes came for 1 to " + most);
+    }
+    return view;
   }
 }

@@ -1,6 +1,8 @@
 package io.multirail.serve;
 
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendBuffer;
+import io.multirail.transport.internal.SendMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -9,17 +11,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A range of a file. It is copied into the reply's memory if it is given some, and otherwise stays
- * in its file for {@code sendfile}.
+ * in its file, for {@code sendfile} or mapped for a card.
  */
 final class FileRange implements ReplyPart {
   /** Up to this size, copying costs about as much as a packet and two system calls of its own. */
   private static final int MAX_PACKED_BYTES = 128 << 10;
 
-  final int count;
+  private final int count;
   private final FileBlock block;
   private final long position;
   private List<ByteBuffer> memory = List.of();
   private OpenFiles.@Nullable Handle held;
+  private @Nullable SendBuffer mapping;
 
   FileRange(FileBlock block, long position, int count) {
     this.block = block;
@@ -31,21 +34,31 @@ final class FileRange implements ReplyPart {
     return count <= MAX_PACKED_BYTES;
   }
 
-  boolean isPacked() {
+  @Override
+  public int count() {
+    return count;
+  }
+
+  @Override
+  public boolean isPacked() {
     return !memory.isEmpty();
   }
 
-  void packInto(List<ByteBuffer> views) {
+  @Override
+  public void packInto(List<ByteBuffer> views) {
     memory = views;
   }
 
   @Override
-  public void read(OpenFiles files, boolean justFound) throws IOException {
+  public void read(OpenFiles files, SendMemory card, boolean justFound) throws IOException {
     OpenFiles.Handle handle = files.hold(block);
     held = handle;
     FileChannel file = handle.open(justFound);
     if (!isPacked()) {
-      FileReads.pageIn(file, block.version.isWritable(), position, count);
+      mapping = card.maps(count) ? card.map(file, position, count) : null;
+      if (mapping == null) {
+        FileReads.pageIn(file, block.version.isWritable(), position, count);
+      }
       return;
     }
     long at = position;
@@ -57,13 +70,19 @@ final class FileRange implements ReplyPart {
 
   @Override
   public void addTo(List<Message.Part> parts) {
-    if (held != null) {
+    if (mapping != null) {
+      parts.add(Message.BufferPart.of(mapping));
+    } else if (held != null) {
       parts.add(new Message.FilePart(held.channel(), position, count));
     }
   }
 
   @Override
   public void release() {
+    if (mapping != null) {
+      mapping.release();
+      mapping = null;
+    }
     if (held != null) {
       held.letGo();
       held = null;

@@ -3,6 +3,7 @@ package io.multirail.serve;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +25,13 @@ final class Leases {
     final OpenBatch batch;
     long lastUsedNanos;
 
-    Lease(Client client, OpenBatch batch, long nowNanos) {
+    /** Null once a read has shown that the grant arrived. */
+    @Nullable BooleanSupplier grantMayBeLost;
+
+    Lease(Client client, OpenBatch batch, BooleanSupplier grantMayBeLost, long nowNanos) {
       this.client = client;
       this.batch = batch;
+      this.grantMayBeLost = grantMayBeLost;
       this.lastUsedNanos = nowNanos;
     }
   }
@@ -35,12 +40,14 @@ final class Leases {
   private long lastId;
   private int leasedBlocks;
 
-  synchronized long grant(Client client, OpenBatch batch, long nowNanos) throws FullException {
+  synchronized long grant(
+      Client client, OpenBatch batch, BooleanSupplier grantMayBeLost, long nowNanos)
+      throws FullException {
     if (leasedBlocks + batch.layout.blockCount() > MAX_LEASED_BLOCKS) {
       throw new FullException();
     }
     leasedBlocks += batch.layout.blockCount();
-    leases.put(++lastId, new Lease(client, batch, nowNanos));
+    leases.put(++lastId, new Lease(client, batch, grantMayBeLost, nowNanos));
     return lastId;
   }
 
@@ -51,6 +58,7 @@ final class Leases {
       return null;
     }
     lease.lastUsedNanos = nowNanos;
+    lease.grantMayBeLost = null;
     return lease.batch;
   }
 
@@ -63,10 +71,24 @@ final class Leases {
   }
 
   /** Ends the leases unused since {@code cutoffNanos}, of the clients that match. */
-  synchronized void expire(long cutoffNanos, Predicate<Client> clients) {
+  void expire(long cutoffNanos, Predicate<Client> clients) {
+    expireIf(cutoffNanos, lease -> clients.test(lease.client));
+  }
+
+  /** The same, for only those that the client may never have heard of, and so cannot release. */
+  void expireUnclaimed(long cutoffNanos, Predicate<Client> clients) {
+    expireIf(
+        cutoffNanos,
+        lease ->
+            lease.grantMayBeLost != null
+                && lease.grantMayBeLost.getAsBoolean()
+                && clients.test(lease.client));
+  }
+
+  private synchronized void expireIf(long cutoffNanos, Predicate<Lease> unwanted) {
     for (var each = leases.values().iterator(); each.hasNext(); ) {
       Lease lease = each.next();
-      if (lease.lastUsedNanos - cutoffNanos <= 0 && clients.test(lease.client)) {
+      if (lease.lastUsedNanos - cutoffNanos <= 0 && unwanted.test(lease)) {
         each.remove();
         leasedBlocks -= lease.batch.layout.blockCount();
       }

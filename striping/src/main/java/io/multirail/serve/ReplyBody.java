@@ -2,11 +2,15 @@ package io.multirail.serve;
 
 import io.multirail.internal.pages.Extent;
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendBuffer;
+import io.multirail.transport.internal.SendMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The payload of one reply. It is planned, given its room, read, and sent, each step on whichever
@@ -18,12 +22,13 @@ final class ReplyBody {
   private int smallRanges;
   private int largeRanges;
   private List<Extent> memory = List.of();
+  private List<SendBuffer> staged = List.of();
 
   ReplyBody(List<ReplyPart> parts) {
     this.parts = parts;
     for (ReplyPart part : parts) {
       if (isSmallRange(part)) {
-        smallBytes += ((FileRange) part).count;
+        smallBytes += part.count();
         smallRanges++;
       } else if (part instanceof FileRange) {
         largeRanges++;
@@ -63,22 +68,50 @@ final class ReplyBody {
   /** Lays the small ranges end to end over memory of {@link #smallBytes}. */
   void packInto(List<Extent> extents) {
     memory = extents;
-    Cursor cursor = new Cursor();
+    Cursor cursor = overMemory();
     for (ReplyPart part : parts) {
       if (isSmallRange(part)) {
-        ((FileRange) part).packInto(cursor.next(((FileRange) part).count));
+        part.packInto(cursor.next(part.count()));
       }
     }
+  }
+
+  /** Lays all parts over a card's memory, if it has some. The body then needs no other room. */
+  boolean tryStageIn(SendMemory card) {
+    int bytes = 0;
+    for (ReplyPart part : parts) {
+      if (part instanceof FileRange && card.maps(part.count())) {
+        return false;
+      }
+      bytes += part.count();
+    }
+    staged = card.take(bytes);
+    if (staged.isEmpty()) {
+      return false;
+    }
+    Cursor cursor = new Cursor(index -> staged.get(index).bytes());
+    parts.forEach(part -> part.packInto(cursor.next(part.count())));
+    return true;
+  }
+
+  /** All but the room that {@link #packInto} was given. */
+  void release() {
+    parts.forEach(ReplyPart::release);
+    staged.forEach(SendBuffer::release);
   }
 
   /** What was read, in order. Packed ranges that follow each other become one run. */
   List<Message.Part> payload() {
     List<Message.Part> payload = new ArrayList<>();
-    Cursor cursor = new Cursor();
+    if (!staged.isEmpty()) {
+      staged.forEach(buffer -> payload.add(Message.BufferPart.of(buffer)));
+      return payload;
+    }
+    Cursor cursor = overMemory();
     int runBytes = 0;
     for (ReplyPart part : parts) {
-      if (part instanceof FileRange && ((FileRange) part).isPacked()) {
-        runBytes += ((FileRange) part).count;
+      if (part.isPacked()) {
+        runBytes += part.count();
       } else {
         cursor.addNext(runBytes, payload);
         runBytes = 0;
@@ -105,23 +138,28 @@ final class ReplyBody {
     return part instanceof FileRange && ((FileRange) part).isSmall();
   }
 
-  /** Walks over the body's memory. */
-  private final class Cursor {
-    private int extent;
-    private int offset;
+  private Cursor overMemory() {
+    return new Cursor(index -> memory.get(index).viewFrom(0));
+  }
+
+  /** Walks over runs of memory, which it gets by their index. */
+  private static final class Cursor {
+    private final IntFunction<ByteBuffer> runs;
+    private int nextRun;
+    private @Nullable ByteBuffer rest;
+
+    Cursor(IntFunction<ByteBuffer> runs) {
+      this.runs = runs;
+    }
 
     List<ByteBuffer> next(int bytes) {
       List<ByteBuffer> views = new ArrayList<>(2);
       for (int left = bytes; left > 0; ) {
-        ByteBuffer view = memory.get(extent).viewFrom(offset);
-        int count = Math.min(left, view.remaining());
-        views.add(view.limit(view.position() + count));
-        left -= count;
-        offset += count;
-        if (offset == memory.get(extent).bytes()) {
-          extent++;
-          offset = 0;
-        }
+        rest = rest == null || !rest.hasRemaining() ? runs.apply(nextRun++) : rest;
+        int end = rest.position() + Math.min(left, rest.remaining());
+        views.add(rest.duplicate().limit(end));
+        left -= end - rest.position();
+        rest.position(end);
       }
       return views;
     }

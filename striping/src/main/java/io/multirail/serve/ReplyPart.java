@@ -1,7 +1,9 @@
 package io.multirail.serve;
 
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendMemory;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
@@ -9,12 +11,19 @@ import java.util.List;
  * releases the reply.
  */
 interface ReplyPart {
+  int count();
+
+  /** Has {@link #read} copy the bytes into these views. */
+  void packInto(List<ByteBuffer> views);
+
+  boolean isPacked();
+
   /**
    * Does all that may wait for a disk.
    *
    * @param justFound the block was looked up for this very reply, so its version needs no check
    */
-  void read(OpenFiles files, boolean justFound) throws IOException;
+  void read(OpenFiles files, SendMemory card, boolean justFound) throws IOException;
 
   /** Adds what {@link #read} brought, unless it lies in the reply's own memory. */
   void addTo(List<Message.Part> parts);

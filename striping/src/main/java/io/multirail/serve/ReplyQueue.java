@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.multirail.internal.host.Allowance;
 import io.multirail.transport.Connection;
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendMemory;
 import io.multirail.wire.Protocol;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -42,6 +43,15 @@ final class ReplyQueue {
 
     long nanosSoFar() {
       return clock.getAsLong() - startNanos;
+    }
+
+    SendMemory sendMemory() {
+      return connection.sendMemory();
+    }
+
+    /** Whether its connection has closed. Any thread may ask, after the reply too. */
+    boolean isClosed() {
+      return closed;
     }
 
     /** Spares the disk the work for a peer that has gone. */

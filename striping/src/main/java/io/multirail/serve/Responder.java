@@ -1,6 +1,7 @@
 package io.multirail.serve;
 
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendMemory;
 import io.multirail.wire.TransferFrames.Data;
 import io.multirail.wire.TransferFrames.Failed;
 import io.multirail.wire.TransferFrames.Open;
@@ -80,7 +81,7 @@ final class Responder {
     long lease =
         eager
             ? Opened.NO_LEASE
-            : resources.leases.grant(client, batch, resources.clock.getAsLong());
+            : resources.leases.grant(client, batch, turn::isClosed, resources.clock.getAsLong());
     Header header =
         crc -> new Opened(id, lease, crc, batch.layout, batch.problem, turn.nanosSoFar()).encode();
     send(id, batch.bodyOf(0, eager ? (int) total : 0), true, header, turn);
@@ -88,10 +89,14 @@ final class Responder {
 
   private void send(
       int id, ReplyBody body, boolean justFound, Header header, ReplyQueue.Turn turn) {
+    SendMemory card = turn.sendMemory();
+    boolean staged = body.tryStageIn(card);
     Runnable release =
         () -> {
-          body.parts().forEach(ReplyPart::release);
-          resources.room.leave(body);
+          body.release();
+          if (!staged) {
+            resources.room.leave(body);
+          }
         };
     DiskWork.Ending finish =
         failure -> {
@@ -99,16 +104,17 @@ final class Responder {
             release.run();
           }
         };
-    resources.room.enter(
-        body,
-        () ->
-            resources.work.forEach(
-                body.parts().size(),
-                index -> {
-                  turn.requireOpen();
-                  body.parts().get(index).read(resources.files, justFound);
-                },
-                finish));
+    DiskWork.Step readPart =
+        index -> {
+          turn.requireOpen();
+          body.parts().get(index).read(resources.files, card, justFound);
+        };
+    Runnable read = () -> resources.work.forEach(body.parts().size(), readPart, finish);
+    if (staged) {
+      read.run();
+    } else {
+      resources.room.enter(body, read);
+    }
   }
 
   private List<Message.Part> seal(ReplyBody body, Header header) throws IOException {

@@ -101,6 +101,9 @@ public final class Server {
     if (resources.leases.count() > 0) {
       Set<Client> connected = admissions.connectedClients();
       resources.leases.expire(graceCutoff, client -> !connected.contains(client));
+      // A busy client may have such a lease queued, and opening it again would cost its place.
+      Set<Client> busy = admissions.clientsBusySince(graceCutoff);
+      resources.leases.expireUnclaimed(graceCutoff, client -> !busy.contains(client));
       resources.leases.expire(now - peerTimeoutNanos, client -> true);
     }
     resources.files.closeIdle(SWEEPS_TO_KEEP_FILES, disk);

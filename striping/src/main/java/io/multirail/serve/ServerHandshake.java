@@ -2,6 +2,7 @@ package io.multirail.serve;
 
 import io.multirail.security.Proofs;
 import io.multirail.security.Security;
+import io.multirail.status.internal.Phrases;
 import io.multirail.transport.Message;
 import io.multirail.wire.HandshakeFrames;
 import io.multirail.wire.HandshakeFrames.Hello;
@@ -22,7 +23,9 @@ final class ServerHandshake {
     }
     if (hello.authenticates != security.authenticates()) {
       throw new ProtocolException(
-          "authentication is on only for the " + (hello.authenticates ? "fetcher" : "server"));
+          Phrases.AUTHENTICATION
+              + " is on only for the "
+              + (hello.authenticates ? "fetcher" : "server"));
     }
     // An unknown application fails just as a wrong secret does.
     byte[] secret = security.secretOf(hello.appId).orElseGet(() -> Proofs.randomBytes(32));
@@ -37,7 +40,8 @@ final class ServerHandshake {
   byte[] verify(byte[] mac) throws ProtocolException {
     if (!proofs.isClients(mac)) {
       throw new ProtocolException(
-          "authentication failed: a wrong secret, an unknown application or a swapped certificate");
+          Phrases.AUTHENTICATION
+              + " failed: a wrong secret, an unknown application or a swapped certificate");
     }
     return proofs.ofServer();
   }

@@ -14,6 +14,8 @@ public final class RailStatus {
   private final long fetchedBytes;
   private final long servedBytes;
   private final long failovers;
+  private final double measuredMbps;
+  private final boolean faulty;
 
   public RailStatus(
       String name,
@@ -25,6 +27,34 @@ public final class RailStatus {
       long fetchedBytes,
       long servedBytes,
       long failovers) {
+    this(
+        name,
+        kind,
+        state,
+        reason,
+        bandwidthMbps,
+        expectedShare,
+        fetchedBytes,
+        servedBytes,
+        failovers,
+        0,
+        false);
+  }
+
+  public RailStatus(
+      String name,
+      RailKind kind,
+      RailState state,
+      String reason,
+      int bandwidthMbps,
+      double expectedShare,
+      long fetchedBytes,
+      long servedBytes,
+      long failovers,
+      double measuredMbps,
+      boolean faulty) {
+    this.measuredMbps = measuredMbps;
+    this.faulty = faulty;
     this.name = name;
     this.kind = kind;
     this.state = state;
@@ -55,6 +85,16 @@ public final class RailStatus {
 
   public int bandwidthMbps() {
     return bandwidthMbps;
+  }
+
+  /** Its payload rate while it had work, or 0 if it has had too little. */
+  public double measuredMbps() {
+    return measuredMbps;
+  }
+
+  /** Whether the settings want this port, and the host cannot give it or it has no link. */
+  public boolean isFaulty() {
+    return faulty;
   }
 
   /** From 0 to 1, by the bandwidths. */

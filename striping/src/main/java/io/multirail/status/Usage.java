@@ -19,7 +19,9 @@ public final class Usage {
     ACCEPTED_CONNECTIONS,
     LEASES,
     /** Files held open by replies being sent. */
-    OPEN_FILES
+    OPEN_FILES,
+    /** All the payload that was copied into memory on arrival, and did not land in place. */
+    COPIED_BYTES
   }
 
   private final Map<Of, Long> values = new EnumMap<>(Of.class);

@@ -1,5 +1,7 @@
 package io.multirail.transport;
 
+import io.multirail.transport.internal.SendMemory;
+
 /**
  * One stream of a {@link Transport}. Any thread may call it, also while holding a lock: no method
  * blocks, and none calls the handler or releases a message before it returns.
@@ -16,6 +18,11 @@ public interface Connection {
    * must post receive buffers can post them. A hint: the stream has to move without it too.
    */
   default void expect(int bytes) {}
+
+  /** Memory from which this stream sends without a copy. Unlike this method, it may block. */
+  default SendMemory sendMemory() {
+    return SendMemory.NONE;
+  }
 
   /** The digest of the listener's TLS certificate, or nothing on a plain stream. Once open. */
   default byte[] channelBinding() {

@@ -1,5 +1,6 @@
 package io.multirail.transport;
 
+import io.multirail.transport.internal.Loan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,11 @@ public interface ConnectionHandler {
 
   /** The next bytes. The handler consumes them all; the buffer stays the transport's. */
   void onBytes(ByteBuffer bytes) throws IOException;
+
+  /** As {@link #onBytes}, but the handler may keep the memory that they lie in. */
+  default void onLentBytes(ByteBuffer bytes, Loan loan) throws IOException {
+    onBytes(bytes);
+  }
 
   /**
    * Direct memory where the next bytes belong, or null. A transport may fill any prefix of it and

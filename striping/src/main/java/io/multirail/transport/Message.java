@@ -1,8 +1,10 @@
 package io.multirail.transport;
 
+import io.multirail.transport.internal.SendBuffer;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Bytes to send, in parts. Its buffers and files stay the sender's, on loan until release. */
 public final class Message {
@@ -14,9 +16,25 @@ public final class Message {
   /** Bytes in memory, on or off the heap. */
   public static final class BufferPart implements Part {
     private final ByteBuffer bytes;
+    private final @Nullable SendBuffer sendBuffer;
 
     public BufferPart(ByteBuffer bytes) {
       this.bytes = bytes;
+      sendBuffer = null;
+    }
+
+    private BufferPart(SendBuffer whole) {
+      bytes = whole.bytes();
+      sendBuffer = whole;
+    }
+
+    /** Only for the connection that gave the buffer. */
+    public static BufferPart of(SendBuffer whole) {
+      return new BufferPart(whole);
+    }
+
+    public @Nullable SendBuffer sendBuffer() {
+      return sendBuffer;
     }
 
     /** A view whose position the caller may move. */

@@ -1,5 +1,6 @@
 package io.multirail.wire;
 
+import io.multirail.transport.internal.Loan;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -37,13 +38,21 @@ public final class FrameDecoder {
   }
 
   public void onBytes(ByteBuffer bytes) throws IOException {
+    onBytes(bytes, null);
+  }
+
+  public void onBytes(ByteBuffer bytes, @Nullable Loan loan) throws IOException {
     int end = bytes.limit();
     while (bytes.position() < end) {
       int start = bytes.position();
       int count = Math.min(end - start, payloadLeft > 0 ? payloadLeft : header.remaining());
       bytes.limit(start + count);
       if (payloadLeft > 0) {
-        sink.write(bytes);
+        if (loan == null) {
+          sink.write(bytes);
+        } else {
+          sink.adopt(bytes, loan);
+        }
         advancePayload(count);
       } else if (!header.put(bytes).hasRemaining()) {
         advanceHeader();

@@ -1,5 +1,6 @@
 package io.multirail.wire;
 
+import io.multirail.transport.internal.Loan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,11 @@ public interface PayloadSink {
 
   /** The next bytes, which stay the caller's. */
   default void write(ByteBuffer bytes) {}
+
+  /** As {@link #write}, for bytes whose memory may be kept. */
+  default void adopt(ByteBuffer bytes, Loan loan) {
+    write(bytes);
+  }
 
   /** A new view of direct memory for some of the next bytes, or null to have them written. */
   default @Nullable ByteBuffer zone() {

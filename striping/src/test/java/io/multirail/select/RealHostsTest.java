@@ -69,6 +69,27 @@ class RealHostsTest {
   }
 
   @Test
+  void aPartitionThatNetlinkMadeLeadsToItsPort() {
+    host.infiniband("mlx5_0:1", "ib0", QDR, 0).net("ib0", "ifindex", "4").net("ib0", "iflink", "4");
+    host.stacked("data", "", 2)
+        .net("data", "type", "32")
+        .net("data", "ifindex", "9")
+        .net("data", "iflink", "4");
+
+    assertThat(shares(choose(host))).containsExactly("mlx5_0:1 100%");
+    assertThat(rail(choose(host), "mlx5_0:1").interfaceName()).isEqualTo("data");
+  }
+
+  @Test
+  void aFastRdmaPortGetsSeveralQueuePairs() {
+    host.roce("mlx5_0:1", "eth0", 200_000, 1).roce("mlx5_1:1", "eth1", 25_000, 2);
+
+    assertThat(rail(choose(host), "mlx5_0:1").links()).isEqualTo(4);
+    assertThat(rail(choose(host), "mlx5_1:1").links()).isEqualTo(1);
+    assertThat(rail(choose(host, "rdma.links=1"), "mlx5_0:1").links()).isEqualTo(1);
+  }
+
+  @Test
   void virtualFunctionsOfOnePortAreOneCapacity() {
     host.ethernet("eth0", 25_000, 1).ethernet("eth1", 25_000, 2).ethernet("eth2", 25_000, 3);
     host.link("sys/class/net/eth0/device/physfn", "sys/devices/pci/hidden");

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendMemory;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -35,7 +36,7 @@ class FileReadsTest {
     ReplyPart range = Block.ofFile(data, 100, BYTES).part(0, BYTES);
     List<Message.Part> parts = new ArrayList<>();
 
-    range.read(files, true);
+    range.read(files, SendMemory.NONE, true);
 
     range.addTo(parts);
     assertThat(parts).singleElement().isInstanceOf(Message.FilePart.class);

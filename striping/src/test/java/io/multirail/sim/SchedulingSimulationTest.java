@@ -110,6 +110,22 @@ class SchedulingSimulationTest {
     assertThat(cluster.load(0).failovers()).isEqualTo(1);
   }
 
+  /** An RDMA card stops resending, and ends the connection, just before the stall timeout. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aLostConnectionIsJudgedThoughItsWorkWasDoneElsewhere(boolean staysCut) {
+    SimCluster cluster = cluster(Cable.of(100), Cable.of(100));
+    cluster.secondsToFetch(BLOCK);
+    cluster.cut(0, staysCut ? 100 * SECONDS : 950 * MILLIS);
+    cluster.clock.after(940 * MILLIS, cluster.wires.get(0)::reset);
+
+    assertThat(cluster.secondsToFetch(List.of(inMemory(1, 2_000_000)))).isLessThan(0.94);
+    cluster.clock.run(Duration.ofSeconds(3));
+
+    assertThat(cluster.load(0).failovers()).isEqualTo(staysCut ? 1 : 0);
+    assertThat(cluster.load(1).failovers()).isZero();
+  }
+
   @Test
   void theStandbyCarriesOnlyOnceTheTopTierIsCut() {
     SimCluster cluster = cluster(new Cable(400, 400, 1024), new Cable(400, 400, 100));

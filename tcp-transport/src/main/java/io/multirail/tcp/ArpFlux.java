@@ -50,6 +50,7 @@ final class ArpFlux {
     return false;
   }
 
+  /** {@code arp_filter} does not count: without a routing rule for each card it mends nothing. */
   private static boolean answersForAll(String device) throws IOException {
     return Files.readAllLines(SYSCTLS.resolve(device).resolve("arp_ignore")).contains("0");
   }

@@ -184,6 +184,46 @@ class ServerGuardsTest extends LoopbackBed {
     assertThat(usage(Usage.Of.LEASES)).isOne();
   }
 
+  @Test
+  void aLeaseWhoseGrantMayBeLostEndsThoughItsHolderStaysConnected() throws IOException {
+    RawPeer staying = connect().logIn("app", SECRET);
+    RawPeer dropped = connect().logIn("app", SECRET);
+    long unread = lease(staying, inMemory(0, 1_000));
+    long begun = lease(dropped, inMemory(1, 1_000));
+    readFirstByte(staying, begun);
+    lease(dropped, inMemory(2, 1_000));
+
+    dropped.close();
+
+    await().until(() -> usage(Usage.Of.LEASES) == 2);
+    readFirstByte(staying, unread);
+    readFirstByte(staying, begun);
+    server.forget("app");
+  }
+
+  @Test
+  void aLeaseThatWaitsBehindItsHoldersOtherWorkOutlivesItsConnection() throws IOException {
+    RawPeer staying = connect().logIn("app", SECRET);
+    RawPeer dropped = connect().logIn("app", SECRET);
+    long first = lease(staying, inMemory(0, 1_000));
+    long queued = lease(dropped, inMemory(1, 1_000));
+    RawPeer ended = connect().logIn("other", OTHER_SECRET);
+    lease(ended, inMemory(2, 1_000));
+
+    dropped.close();
+    ended.close();
+
+    // The other application's lease is younger, so its end shows that the grace has passed.
+    await()
+        .untilAsserted(
+            () -> {
+              readFirstByte(staying, first);
+              assertThat(usage(Usage.Of.LEASES)).isEqualTo(2);
+            });
+    readFirstByte(staying, queued);
+    server.forget("app");
+  }
+
   private RawPeer connect() throws IOException {
     RawPeer peer = new RawPeer(server.advertisement());
     peers.add(peer);
@@ -192,6 +232,11 @@ class ServerGuardsTest extends LoopbackBed {
 
   private long usage(Usage.Of quantity) {
     return server.status().usage().get(quantity);
+  }
+
+  private static void readFirstByte(RawPeer peer, long lease) throws IOException {
+    peer.send(new Read(2, lease, 0, 1).encode());
+    assertThat(peer.expect(FrameType.DATA)).isEqualTo(1);
   }
 
   private static long lease(RawPeer peer, String id) throws IOException {

@@ -68,9 +68,9 @@ public final class Commons {
     return budget.taken();
   }
 
-  public void tick() {
+  public void tick(long nowNanos) {
     budget.tick();
-    localRails.values().forEach(local -> local.tick(terms.tickNanos));
+    localRails.values().forEach(local -> local.tick(terms.tickNanos, nowNanos));
     wakeWaiting();
   }
 

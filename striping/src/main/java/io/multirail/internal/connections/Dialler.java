@@ -83,6 +83,19 @@ final class Dialler {
     }
   }
 
+  /**
+   * Even if no work is left for them. An RDMA card ends a connection on a cut cable before the
+   * watchdog has judged it, and only a new one tells whether the path works.
+   */
+  void redialLost() {
+    List<Path> all = paths.all();
+    for (int i = 0; i < all.size(); i++) {
+      if (all.get(i).takeLoss()) {
+        connectUpTo(all.get(i), 1);
+      }
+    }
+  }
+
   /** Connects the chosen paths that match, standbys too, whatever the server has room for. */
   void connectChosen(Predicate<Path> wanted) {
     for (Path path : paths.chosen()) {

@@ -226,6 +226,7 @@ final class Link implements LinkReader.Events {
   public void onPong() {
     pingTicks = NOT_PINGED;
     silence.reset();
+    rail.onHeard();
     holdUp(pingedNanos); // What the pong has overtaken is waiting for the disk.
   }
 

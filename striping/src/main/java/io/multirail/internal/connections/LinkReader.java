@@ -1,7 +1,9 @@
 package io.multirail.internal.connections;
 
+import io.multirail.status.internal.Phrases;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
+import io.multirail.transport.internal.Loan;
 import io.multirail.wire.Advertisement;
 import io.multirail.wire.Fields;
 import io.multirail.wire.FrameDecoder;
@@ -85,9 +87,14 @@ final class LinkReader implements ConnectionHandler {
 
   @Override
   public void onBytes(ByteBuffer bytes) throws IOException {
+    onLentBytes(bytes, null);
+  }
+
+  @Override
+  public void onLentBytes(ByteBuffer bytes, @Nullable Loan loan) throws IOException {
     readEdges.incrementAndGet();
     try {
-      decoder.onBytes(bytes);
+      decoder.onBytes(bytes, loan);
     } finally {
       readEdges.incrementAndGet();
     }
@@ -145,7 +152,7 @@ final class LinkReader implements ConnectionHandler {
   private PayloadSink onHandshakeFrame(FrameType type, Fields fields) throws IOException {
     if (type == FrameType.REFUSED) {
       throw new ClientHandshake.RefusedException(
-          "refused: " + HandshakeFrames.decodeRefused(fields));
+          Phrases.REFUSED + HandshakeFrames.decodeRefused(fields));
     }
     if (type == FrameType.CHALLENGE && !handshake.wasChallenged()) {
       Connection connection = link.connection();

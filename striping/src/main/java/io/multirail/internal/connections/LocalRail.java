@@ -6,6 +6,9 @@ import io.multirail.internal.host.Allowance;
 import io.multirail.rail.Rail;
 import io.multirail.schedule.Flow;
 import io.multirail.transport.Transport;
+import java.net.InetAddress;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
@@ -27,6 +30,8 @@ public final class LocalRail {
   private static final double NOTABLE_DELAY_NANOS = 20_000_000;
 
   private static final int DELAY_MEMORY_TICKS = 10;
+  private static final double SPEED_MEMORY_TICKS = 25;
+  private static final int TICKS_FOR_A_SPEED = 4;
   private static final int DOUBT_TICKS = 10 * Silence.TICKS_PER_STALL_TIMEOUT;
 
   /** Each tick, one more peer for this many connections may add one on a better rail. */
@@ -73,6 +78,26 @@ public final class LocalRail {
   @GuardedBy("this")
   private long cappedNanos;
 
+  /** Up to two of the hosts towards which it has failed since anything last came over it. */
+  @GuardedBy("this")
+  private final Set<InetAddress> silentHosts = new HashSet<>();
+
+  /** Both fade, and count only the ticks throughout which a reply was due. */
+  @GuardedBy("this")
+  private double busyBytes;
+
+  @GuardedBy("this")
+  private double busyNanos;
+
+  @GuardedBy("this")
+  private long busyTicks;
+
+  @GuardedBy("this")
+  private boolean wasBusy;
+
+  @GuardedBy("this")
+  private long uncountedSinceNanos;
+
   /** How long replies take, with the wait for its cap and without the servers' disks. */
   private volatile double delayNanos;
 
@@ -106,6 +131,28 @@ public final class LocalRail {
     return failovers.sum();
   }
 
+  /** Its payload rate while it had work, or 0 if it has had too little. */
+  public synchronized double measuredMbps() {
+    return busyTicks < TICKS_FOR_A_SPEED ? 0 : 8000 * busyBytes / busyNanos;
+  }
+
+  /** Whether the fault seems to lie at this end, though some paths have not been tried since. */
+  public synchronized boolean failsEverywhere() {
+    return silentHosts.size() > 1;
+  }
+
+  synchronized void onFailedTowards(InetAddress host) {
+    if (!failsEverywhere()) {
+      silentHosts.add(host);
+    }
+  }
+
+  synchronized void onHeard() {
+    if (!silentHosts.isEmpty()) {
+      silentHosts.clear();
+    }
+  }
+
   synchronized void onDelivered(int bytes, long askedNanos, long diskNanos, long nowNanos) {
     // Each peer read the clock before it came here, so the times may be out of order.
     latestNanos += Math.max(0, nowNanos - latestNanos);
@@ -113,6 +160,7 @@ public final class LocalRail {
     tickBytes += bytes;
     tickDelayNanos += Math.max(0, nowNanos - askedNanos - diskNanos);
     tickReplies++;
+    onHeard();
     doubtTicks = 0;
   }
 
@@ -143,7 +191,7 @@ public final class LocalRail {
     return movesLeft > 0 && movesLeft-- > 0;
   }
 
-  synchronized void tick(long tickNanos) {
+  synchronized void tick(long tickNanos, long nowNanos) {
     cappedNanos = allowance.hasRoom() ? 0 : cappedNanos + tickNanos;
     if (tickReplies > 0 || credit.usedBytes() == 0) {
       double sample = (double) tickDelayNanos / Math.max(1, tickReplies) + (double) cappedNanos;
@@ -153,6 +201,17 @@ public final class LocalRail {
     credit.setLimit(
         Math.max(
             minCreditBytes(rail), (long) ((double) tickBytes * CREDIT_NANOS / (double) tickNanos)));
+    boolean busy = credit.usedBytes() > 0;
+    if (!wasBusy || !busy) {
+      uncountedSinceNanos = nowNanos;
+    } else if (tickBytes > 0) {
+      // On a slow rail a slice takes several ticks.
+      busyBytes += (double) tickBytes - busyBytes / SPEED_MEMORY_TICKS;
+      busyNanos += (double) (nowNanos - uncountedSinceNanos) - busyNanos / SPEED_MEMORY_TICKS;
+      busyTicks++;
+      uncountedSinceNanos = nowNanos;
+    }
+    wasBusy = busy;
     movesLeft = 1 + connections.get() / CONNECTIONS_PER_MOVE;
     doubtTicks = Math.max(0, doubtTicks - 1);
     tickBytes = 0;

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,8 +51,13 @@ public final class Path implements Lane {
 
   private static final int REDIALS_AT_ONCE = 2;
 
+  /** In the words of TCP, of RDMA and of the handshake. */
+  private static final Pattern NOBODY_THERE =
+      Pattern.compile("Connection refused|RDMA_CM_EVENT_REJECTED|another process answers");
+
   final RailPair pair;
   final LocalRail rail;
+  final int remotePort;
   private final PeerScope scope;
   private final Owner owner;
   private final PathHealth health;
@@ -63,11 +69,13 @@ public final class Path implements Lane {
   private String backOffCause = "";
   private int droppedHandshakes;
   private int maxSliceBytes;
+  private boolean lostConnection;
 
   Path(PeerScope scope, Owner owner, RailPair pair, boolean firstChoice) {
     this.scope = scope;
     this.owner = owner;
     this.pair = pair;
+    remotePort = scope.address.addressOf(pair.remote()).getPort();
     rail = scope.commons.localRail(pair.local());
     flow = new Flow(pair.bandwidthMbps(), pair.latencyMicros(), scope.nowNanos());
     flow.limitTo(pair.local().maxRateMbps());
@@ -165,6 +173,13 @@ public final class Path implements Lane {
     return state != State.BACKING_OFF || scope.nowNanos() - backOffEndNanos >= 0;
   }
 
+  /** True once after a connection was lost with an answer owed. */
+  boolean takeLoss() {
+    boolean lost = lostConnection;
+    lostConnection = false;
+    return lost;
+  }
+
   boolean isProbeDue(boolean needed) {
     return health.isProbeDue(needed, scope.nowNanos());
   }
@@ -172,6 +187,12 @@ public final class Path implements Lane {
   boolean failedAs(PathFailure.Kind kind) {
     PathFailure failure = health.failure();
     return failure != null && failure.kind == kind;
+  }
+
+  /** The network answered, and said that the peer's process is not there. */
+  boolean foundNobody() {
+    PathFailure failure = health.failure();
+    return failure != null && NOBODY_THERE.matcher(failure.reason).find();
   }
 
   /** It has failed, yet nothing says that the peer is gone: few probes have met an error. */
@@ -285,6 +306,7 @@ public final class Path implements Lane {
       droppedHandshakes = 0;
       scope.commons.probes.onPassed(pair);
       rail.setDoubted(false);
+      rail.onHeard();
       if (isLinkLocal()) {
         rail.reachedByLinkLocal = true;
       }
@@ -317,6 +339,7 @@ public final class Path implements Lane {
       } else if (health.onConnectionLost()) {
         fail(new PathFailure(PathFailure.Kind.ERROR, error));
       } else {
+        lostConnection = true;
         disconnect(); // What hit it hits its siblings too, and is to count once.
       }
     }

@@ -39,13 +39,26 @@ final class PathLog {
     if (path.rail.warned.getAndSet(true)) {
       LOG.info("{}", line);
     } else if (path.isProven()
-        || others.isEmpty()
+        || active.stream().noneMatch(Path::isProven)
         || atOtherAddress
         || path.failedAs(PathFailure.Kind.REFUSED)) {
       LOG.warn("{}", line);
     } else {
       LOG.warn("{} If the rail is not meant to work, set include={}", line, others);
     }
+  }
+
+  /** Executors end and services restart all day, so this is no warning. */
+  static void absent(Path path, Advertisement peer) {
+    LOG.info(
+        "{} does not answer on any path, and may have ended. No rail is blamed. Path {}: {}",
+        peer,
+        path,
+        path.whyDown());
+  }
+
+  static void returned(Advertisement peer) {
+    LOG.info("{} answers again", peer);
   }
 
   static void readmitted(Path path, Advertisement peer) {

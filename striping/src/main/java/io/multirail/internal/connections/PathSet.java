@@ -15,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -41,10 +42,10 @@ final class PathSet implements Path.Owner {
   private List<Path> failed = List.of();
   private Map<Rail, String> leftOut = Map.of();
 
-  PathSet(PeerScope scope, Consumer<Path> onPassed) {
+  PathSet(PeerScope scope, Consumer<Path> onPassed, BooleanSupplier isOnlyChecked) {
     this.scope = scope;
     this.onPassed = onPassed;
-    blame = new Blame(scope, this::active);
+    blame = new Blame(scope, this::active, this::hasAnsweringPath, isOnlyChecked);
     local = scope.commons.localEnd();
     remote = scope.address;
     rewire();

@@ -58,10 +58,13 @@ public final class PeerConnections {
   /** Those that have been up since the present probe began. */
   private final Set<Path> probed = new HashSet<>();
 
+  /** No work has waited for it since a check began. */
+  private boolean onlyChecked;
+
   public PeerConnections(Commons commons, PeerLock lock, Advertisement address, Owner owner) {
     this.owner = owner;
     scope = new PeerScope(commons, lock, address, this::giveUpOffer);
-    paths = new PathSet(scope, this::onPassed);
+    paths = new PathSet(scope, this::onPassed, () -> onlyChecked);
     dialler = new Dialler(scope, paths);
     watchdog = new Watchdog(scope, paths, owner::onTimeout);
     laggards = new Laggards(scope, paths);
@@ -139,8 +142,23 @@ public final class PeerConnections {
             == paths.countLinks(link -> link.isReady() && link.silence().hasLasted(stallTimeouts));
   }
 
-  public boolean isOwedAnswer() {
-    return paths.countLinks(Link::isOwedAnswer) > 0;
+  public boolean needsTicks() {
+    return paths.countLinks(Link::isOwedAnswer) > 0 || paths.blame().needsTicks();
+  }
+
+  /** Whether it is taken to have ended. */
+  public boolean isAbsent() {
+    return paths.blame().isPeerAbsent();
+  }
+
+  /** Tries each path of the top tier and each failed one once, though no work waits. */
+  public void check() {
+    onlyChecked = true;
+    paths.all().forEach(path -> path.links().forEach(Link::ping));
+    paths.active().stream()
+        .filter(path -> !path.hasLinks())
+        .forEach(path -> path.connect(Need.EXTRA));
+    dialler.probeFailed(Path::shouldWork, Need.EXTRA);
   }
 
   public boolean hasFailedPaths() {
@@ -188,9 +206,11 @@ public final class PeerConnections {
     laggards.relieve(dialler.isOneOfMany());
   }
 
-  /** Tells the budget what it could take. To be called at the end of each change. */
+  /** Redials what was lost, and tells the budget what it could take. It ends each change. */
   public void settle() {
+    dialler.redialLost();
     boolean idle = owner.isIdle();
+    onlyChecked &= idle;
     if (idle) {
       scope.account.stopWaiting();
     }
@@ -207,7 +227,7 @@ public final class PeerConnections {
         if (path.isProven() && !path.isWithdrawn()) {
           tally.onWorkingPath(path.pair.local(), isActive(path));
         }
-      } else if (!paths.blame().isUndecided(path) && !worksAtOtherAddress(path)) {
+      } else if (!paths.blame().spares(path) && !worksAtOtherAddress(path)) {
         if (path.shouldWork()) {
           tally.onFailedPath(path.pair.local(), "to " + scope.address + ": " + path.whyDown());
         } else if (path.isExpected() && !path.isLinkLocal()) {

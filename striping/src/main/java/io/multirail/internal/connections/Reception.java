@@ -1,6 +1,7 @@
 package io.multirail.internal.connections;
 
 import io.multirail.memory.Landing;
+import io.multirail.transport.internal.Loan;
 import io.multirail.wire.PayloadSink;
 import io.multirail.wire.TransferFrames.Data;
 import io.multirail.wire.TransferFrames.Opened;
@@ -54,6 +55,11 @@ final class Reception implements PayloadSink {
 
   @Override
   public void write(ByteBuffer bytes) {
+    adopt(bytes, null);
+  }
+
+  @Override
+  public void adopt(ByteBuffer bytes, @Nullable Loan loan) {
     if (writer == null) {
       return;
     }
@@ -61,7 +67,11 @@ final class Reception implements PayloadSink {
       crc.update(bytes.duplicate());
     }
     try {
-      writer.write(bytes);
+      if (loan == null) {
+        writer.write(bytes);
+      } else {
+        writer.adopt(bytes, loan);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -101,7 +101,7 @@ final class Watchdog {
     late.disconnect();
   }
 
-  private static void failAsSilent(Path path, Link link, String circumstance) {
+  private void failAsSilent(Path path, Link link, String circumstance) {
     String reason;
     // A path that has just been working was more likely cut in mid-handshake than given a bad MTU.
     if (!link.isInHandshake() || (path.isProven() && !path.hasFailed())) {
@@ -114,6 +114,9 @@ final class Watchdog {
               Math.min(path.pair.local().mtu(), path.pair.remote().mtu()));
     } else {
       reason = "no answer" + circumstance + "; check the cable, the routes and the firewall";
+      if (!path.pair.local().kind().isRdma()) {
+        reason += ", which must allow TCP port " + path.remotePort;
+      }
     }
     path.fail(new PathFailure(PathFailure.Kind.SILENT, reason));
   }

@@ -21,6 +21,9 @@ final class PageStock {
   private long directLimitBytes;
   private long directBytes;
 
+  /** Transports' buffers that stand in for pages, and so count against the same limit. */
+  private long borrowedBytes;
+
   /** The fewest pages that lay here since the last {@link #removeUnused}. */
   private int fewestDirect;
 
@@ -39,7 +42,15 @@ final class PageStock {
   }
 
   boolean hasDirectPage() {
-    return !direct.isEmpty() || directBytes + Pages.PAGE_BYTES <= directLimitBytes;
+    return !direct.isEmpty() || hasRoomFor(Pages.PAGE_BYTES);
+  }
+
+  boolean hasRoomFor(long bytes) {
+    return directBytes + borrowedBytes + bytes <= directLimitBytes;
+  }
+
+  void addBorrowed(long bytes) {
+    borrowedBytes += bytes;
   }
 
   ByteBuffer take() {

@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * A memory budget, and the pages that back it. Small holders share pages, in units of 4 KiB. Where
@@ -20,7 +21,14 @@ public final class Pages {
   /** Gaps are left for a better fit only while they are under this part of what is in use. */
   private static final int USED_PER_GAP = 16;
 
+  /** The unused ends of borrowed buffers may take this part of the direct memory. */
+  private static final int LIMIT_PER_WASTE = 8;
+
   private final long heapLimitBytes;
+  private final LongAdder copiedBytes = new LongAdder();
+
+  @GuardedBy("this")
+  private long wastedBytes;
 
   @GuardedBy("this")
   private final PageStock stock;
@@ -101,6 +109,31 @@ public final class Pages {
       usedUnits -= extent.units;
       file(extent.page);
     }
+  }
+
+  /** Asks whether reserved bytes may stay in a transport's buffer, the rest of which is wasted. */
+  public synchronized boolean tryCountBorrowed(int used, int wasted) {
+    if (!stock.hasRoomFor((long) used + wasted)
+        || wastedBytes + wasted > stock.directLimitBytes() / LIMIT_PER_WASTE) {
+      return false;
+    }
+    stock.addBorrowed((long) used + wasted);
+    wastedBytes += wasted;
+    return true;
+  }
+
+  public synchronized void uncountBorrowed(int used, int wasted) {
+    stock.addBorrowed(-(long) used - wasted);
+    wastedBytes -= wasted;
+  }
+
+  public void countCopied(int bytes) {
+    copiedBytes.add(bytes);
+  }
+
+  /** All that was ever copied into this memory from a transport's buffers. */
+  public long copiedBytes() {
+    return copiedBytes.sum();
   }
 
   public synchronized ByteBuffer takeWholePage() {
