@@ -22,11 +22,6 @@
       <artifactId>multirail-striping</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-pool2</artifactId>
-      <version>2.13.1</version>
-    </dependency>
-    <dependency>
       <groupId>com.ibm.disni</groupId>
       <artifactId>disni</artifactId>
       <version>2.1</version>

@@ -11,7 +11,7 @@ compile() {
   mkdir -p "$folder/linux-$2"
   "$1" -std=gnu11 -O2 -Wall -Wextra -Wno-unused-parameter -shared -fPIC -fvisibility=hidden -s \
     -I"$JAVA_HOME/include" -I"$JAVA_HOME/include/linux" "$source" \
-    -o "$folder/linux-$2/libmultirail-verbs.so" -lrdmacm -libverbs
+    -o "$folder/linux-$2/libmultirail-verbs.so" -lrdmacm -libverbs -ldl
 }
 
 rm -rf "$folder"/linux-*

@@ -1,5 +1,7 @@
 /* The native half of NativeVerbs.java. Handles are pointers; every decision is
  * made in Java. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <jni.h>
@@ -8,10 +10,19 @@
 #include <rdma/rdma_cma.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+/* The oldest version, so that a jar built on a new host loads on an old one. */
+#if defined(__GLIBC__) && defined(__x86_64__)
+__asm__(".symver dlsym,dlsym@GLIBC_2.2.5");
+#elif defined(__GLIBC__) && defined(__aarch64__)
+__asm__(".symver dlsym,dlsym@GLIBC_2.17");
+#endif
 
 #define NATIVE(type, name, ...)                                             \
   JNIEXPORT type JNICALL Java_io_multirail_rdma_builtin_NativeVerbs_##name( \
@@ -20,7 +31,11 @@
 #define ID(handle) AS(rdma_cm_id, handle)
 
 /* These match NativeVerbs. */
-enum { MAX_BATCH = 64, FIELDS = 3, EVENT_READY = 1, COMPLETION_READY = 2 };
+enum { MAX_BATCH = 64, FIELDS = 3 };
+enum { EVENT_READY = 1, COMPLETION_READY = 2, ASYNC_READY = 4 };
+
+/* The kernel's numbers, which older headers lack. */
+enum { OPTION_ACK_TIMEOUT = 3, RELAXED_ORDERING = 1 << 20, PREFER_NODE = 1 };
 
 static void fail(JNIEnv *env, const char *call, int error) {
   char text[256];
@@ -31,9 +46,10 @@ static void fail(JNIEnv *env, const char *call, int error) {
   if (type) (*env)->ThrowNew(env, type, text);
 }
 
-/* For calls that return -1 and set errno, or return the error number. */
+/* For calls that return -1 and set errno, or return the error number, which
+ * cxgb4 negates. */
 static void check(JNIEnv *env, const char *call, int result) {
-  if (result) fail(env, call, result < 0 ? errno : result);
+  if (result) fail(env, call, result == -1 ? errno : abs(result));
 }
 
 static jlong created(JNIEnv *env, const char *call, void *object) {
@@ -119,6 +135,18 @@ NATIVE(void, destroyId, jlong id) {
   rdma_destroy_id(ID(id));
 }
 
+NATIVE(void, setTypeOfService, jlong id, jint value) {
+  uint8_t byte = value;
+  check(env, "rdma_set_option",
+        rdma_set_option(ID(id), RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, &byte, 1));
+}
+
+/* Kernels before 5.1 refuse, and keep their own timer. */
+NATIVE(void, setAckTimeout, jlong id, jint value) {
+  uint8_t byte = value;
+  rdma_set_option(ID(id), RDMA_OPTION_ID, OPTION_ACK_TIMEOUT, &byte, 1);
+}
+
 NATIVE(jint, listen, jlong id, jint backlog) {
   check(env, "rdma_listen", rdma_listen(ID(id), backlog));
   return ntohs(rdma_get_src_port(ID(id)));
@@ -137,11 +165,12 @@ NATIVE(void, resolveRoute, jlong id, jint timeout_ms) {
 
 NATIVE(void, createQueuePair, jlong id, jlong pd, jlong cq, jint sends,
        jint receives) {
-  struct ibv_qp_init_attr attributes = {.send_cq = AS(ibv_cq, cq),
+  struct ibv_qp_init_attr attributes = {.qp_context = ID(id),
+                                        .send_cq = AS(ibv_cq, cq),
                                         .recv_cq = AS(ibv_cq, cq),
                                         .cap = {.max_send_wr = sends,
                                                 .max_recv_wr = receives,
-                                                .max_send_sge = 1,
+                                                .max_send_sge = 2,
                                                 .max_recv_sge = 1},
                                         .qp_type = IBV_QPT_RC};
   check(env, "rdma_create_qp",
@@ -162,6 +191,47 @@ NATIVE(void, accept, jlong id) {
   check(env, "rdma_accept", rdma_accept(ID(id), &parameters));
 }
 
+/* The card */
+
+NATIVE(void, describe, jlong id, jlongArray into) {
+  struct ibv_context *card = ID(id)->verbs;
+  unblock(card->async_fd);
+  jlong fields[] = {(intptr_t)card, ID(id)->port_num, card->num_comp_vectors};
+  (*env)->SetLongArrayRegion(env, into, 0, FIELDS, fields);
+}
+
+NATIVE(jstring, sysfsFolder, jlong card) {
+  return (*env)->NewStringUTF(env, AS(ibv_context, card)->device->ibdev_path);
+}
+
+NATIVE(jboolean, nextAsyncEvent, jlong card, jlongArray into) {
+  struct ibv_async_event event;
+  if (ibv_get_async_event(AS(ibv_context, card), &event)) {
+    if (errno != EAGAIN) fail(env, "ibv_get_async_event", errno);
+    return JNI_FALSE;
+  }
+  jlong fields[] = {event.event_type, 0};
+  if (event.event_type == IBV_EVENT_CQ_ERR) {
+    fields[1] = (intptr_t)event.element.cq;
+  } else if (event.event_type <= IBV_EVENT_QP_ACCESS_ERR) {
+    fields[1] = (intptr_t)event.element.qp->qp_context;
+  } else if (event.event_type == IBV_EVENT_PORT_ERR) {
+    fields[1] = event.element.port_num;
+  }
+  ibv_ack_async_event(&event);
+  (*env)->SetLongArrayRegion(env, into, 0, 2, fields);
+  return JNI_TRUE;
+}
+
+/* librdmacm owns the descriptors, and closes them some day. */
+NATIVE(void, letGoOfRemovedCard, jlong card) {
+  int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  if (nothing < 0) return;
+  dup3(nothing, AS(ibv_context, card)->async_fd, O_CLOEXEC);
+  dup3(nothing, AS(ibv_context, card)->cmd_fd, O_CLOEXEC);
+  close(nothing);
+}
+
 /* Memory */
 
 NATIVE(jlong, allocateDomain, jlong id) {
@@ -170,38 +240,61 @@ NATIVE(jlong, allocateDomain, jlong id) {
 
 NATIVE(void, freeDomain, jlong pd) { ibv_dealloc_pd(AS(ibv_pd, pd)); }
 
-NATIVE(jobject, register, jlong pd, jint bytes, jlongArray into) {
+/* Where the kernel refuses the node, the memory lies wherever it falls. */
+NATIVE(jobject, allocate, jint bytes, jint node) {
   void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) {
     fail(env, "mmap", errno);
     return NULL;
   }
-  /* The parentheses bypass a macro that may call a symbol which older libraries
-   * lack. */
-  struct ibv_mr *mr =
-      (ibv_reg_mr)(AS(ibv_pd, pd), memory, bytes, IBV_ACCESS_LOCAL_WRITE);
-  if (!mr) {
-    fail(env, "ibv_reg_mr", errno);
-    munmap(memory, bytes);
-    return NULL;
+  /* Huge pages spare the CPU's and the card's address translation. */
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  unsigned long nodes[16] = {0};
+  if (node >= 0 && node < 1023) {
+    nodes[node / 64] = 1UL << node % 64;
+    syscall(SYS_mbind, memory, (long)bytes, (long)PREFER_NODE, nodes, 1024L,
+            0L);
   }
-  jlong fields[] = {(intptr_t)mr, (intptr_t)memory, mr->lkey};
-  (*env)->SetLongArrayRegion(env, into, 0, FIELDS, fields);
   return (*env)->NewDirectByteBuffer(env, memory, bytes);
 }
 
-NATIVE(void, deregister, jlong handle) {
-  struct ibv_mr mr = *AS(ibv_mr, handle);
-  ibv_dereg_mr(AS(ibv_mr, handle));
-  munmap(mr.addr, mr.length);
+NATIVE(void, free, jobject memory) {
+  munmap((*env)->GetDirectBufferAddress(env, memory),
+         (*env)->GetDirectBufferCapacity(env, memory));
 }
+
+NATIVE(void, register, jlong pd, jobject memory, jboolean writable,
+       jboolean relaxed, jlongArray into) {
+  void *at = (*env)->GetDirectBufferAddress(env, memory);
+  size_t bytes = (*env)->GetDirectBufferCapacity(env, memory);
+  int access = writable ? IBV_ACCESS_LOCAL_WRITE : 0;
+  struct ibv_mr *mr = NULL;
+  errno = ENOSYS;
+  if (relaxed) {
+    /* Looked up here, since libraries before rdma-core 28 lack it. */
+    struct ibv_mr *(*newer)(struct ibv_pd *, void *, size_t, uint64_t,
+                            unsigned) = dlsym(RTLD_DEFAULT, "ibv_reg_mr_iova2");
+    if (newer) {
+      mr = newer(AS(ibv_pd, pd), at, bytes, (uintptr_t)at,
+                 access | RELAXED_ORDERING);
+    }
+  } else {
+    /* The parentheses bypass a macro that may call that same symbol. */
+    mr = (ibv_reg_mr)(AS(ibv_pd, pd), at, bytes, access);
+  }
+  if (!created(env, "ibv_reg_mr", mr)) return;
+  jlong fields[] = {(intptr_t)mr, (intptr_t)at, mr->lkey};
+  (*env)->SetLongArrayRegion(env, into, 0, FIELDS, fields);
+}
+
+NATIVE(void, deregister, jlong handle) { ibv_dereg_mr(AS(ibv_mr, handle)); }
 
 /* Work and completions */
 
 static void read_buffers(JNIEnv *env, jlongArray buffers, jint count,
                          struct ibv_sge *into) {
-  jlong fields[MAX_BATCH * FIELDS];
+  jlong fields[2 * MAX_BATCH * FIELDS];
   (*env)->GetLongArrayRegion(env, buffers, 0, count * FIELDS, fields);
   for (int i = 0; i < count; i++) {
     jlong *buffer = &fields[i * FIELDS];
@@ -211,14 +304,14 @@ static void read_buffers(JNIEnv *env, jlongArray buffers, jint count,
 }
 
 NATIVE(void, postSends, jlong id, jlong tag, jlongArray buffers, jint count) {
-  struct ibv_sge pieces[MAX_BATCH];
+  struct ibv_sge pieces[2 * MAX_BATCH];
   struct ibv_send_wr work[MAX_BATCH], *refused;
-  read_buffers(env, buffers, count, pieces);
+  read_buffers(env, buffers, 2 * count, pieces);
   for (int i = 0; i < count; i++) {
     work[i] = (struct ibv_send_wr){.wr_id = tag,
                                    .next = i + 1 < count ? &work[i + 1] : NULL,
-                                   .sg_list = &pieces[i],
-                                   .num_sge = 1,
+                                   .sg_list = &pieces[2 * i],
+                                   .num_sge = pieces[2 * i + 1].length ? 2 : 1,
                                    .opcode = IBV_WR_SEND,
                                    .send_flags = IBV_SEND_SIGNALED};
   }
@@ -239,12 +332,13 @@ NATIVE(void, postReceives, jlong id, jlong tag, jlongArray buffers,
   check(env, "ibv_post_recv", ibv_post_recv(ID(id)->qp, work, &refused));
 }
 
-NATIVE(jlong, createCompletionQueue, jlong id, jint entries) {
+NATIVE(jlong, createCompletionQueue, jlong id, jint entries, jint vector) {
   struct ibv_comp_channel *channel = ibv_create_comp_channel(ID(id)->verbs);
   if (!channel) return created(env, "ibv_create_comp_channel", NULL);
   unblock(channel->fd);
-  jlong cq = created(env, "ibv_create_cq",
-                     ibv_create_cq(ID(id)->verbs, entries, NULL, channel, 0));
+  jlong cq =
+      created(env, "ibv_create_cq",
+              ibv_create_cq(ID(id)->verbs, entries, NULL, channel, vector));
   if (!cq) ibv_destroy_comp_channel(channel);
   return cq;
 }
@@ -288,17 +382,21 @@ NATIVE(void, ring, jint bell) { eventfd_write(bell, 1); }
 
 NATIVE(void, destroyBell, jint bell) { close(bell); }
 
-NATIVE(jint, await, jlong channel, jlong cq, jint bell, jint timeout_ms) {
+NATIVE(jint, await, jlong channel, jlong card, jlong cq, jint bell,
+       jint timeout_ms) {
   struct ibv_comp_channel *completions = AS(ibv_cq, cq)->channel;
   struct pollfd watched[] = {
-      {.fd = AS(rdma_event_channel, channel)->fd, .events = POLLIN},
+      {.fd = channel ? AS(rdma_event_channel, channel)->fd : -1,
+       .events = POLLIN},
       {.fd = completions->fd, .events = POLLIN},
-      {.fd = bell, .events = POLLIN}};
-  if (poll(watched, 3, timeout_ms) < 0) {
+      {.fd = bell, .events = POLLIN},
+      {.fd = card ? AS(ibv_context, card)->async_fd : -1, .events = POLLIN}};
+  if (poll(watched, 4, timeout_ms) < 0) {
     if (errno != EINTR) fail(env, "poll", errno);
     return 0;
   }
   int ready = watched[0].revents ? EVENT_READY : 0;
+  if (watched[3].revents) ready |= ASYNC_READY;
   if (watched[1].revents) {
     struct ibv_cq *signalled;
     void *context;

@@ -117,17 +117,24 @@ class FaultCases extends WithNodes {
     TestNode node = startNode();
     addMap(node, 12_000);
     AtomicBoolean stopped = new AtomicBoolean();
+    AtomicBoolean restarted = new AtomicBoolean();
+    Runnable restart =
+        () -> {
+          restarted.set(true);
+          node.start();
+        };
     reducer.onProgress =
         () -> {
           if (Thread.currentThread().getName().contains("copier") && !stopped.getAndSet(true)) {
             node.close();
-            CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS).execute(node::start);
+            CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS).execute(restart);
           }
         };
 
     shuffle(1, 0);
 
-    assertThat(reducer.counter("FAILOVERS")).isPositive();
+    assertThat(restarted).as("the copy had to wait for the restart").isTrue();
+    assertThat(reducer.counter("FAILOVERS")).as("a restart is no rail's fault").isZero();
     assertThat(reducer.reportedFailures).isEmpty();
   }
 

@@ -3,217 +3,206 @@ package io.multirail.rdma;
 import io.multirail.rdma.pool.PinBudget;
 import io.multirail.rdma.pool.PinBudget.Use;
 import io.multirail.rdma.pool.RegionPool;
+import io.multirail.rdma.pool.internal.PortSendMemory;
 import io.multirail.rdma.stream.Stream;
-import io.multirail.rdma.verbs.Binding;
 import io.multirail.rdma.verbs.CmEvent;
-import io.multirail.rdma.verbs.CompletionHandler;
 import io.multirail.rdma.verbs.Device;
+import io.multirail.rdma.verbs.internal.AsyncEvent;
 import java.io.IOException;
-import java.net.BindException;
 import java.net.InetAddress;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A rail's open device with its pools, listeners and queue pairs. Only its thread calls it. */
+/** A rail's open device with its pools, listeners and data threads. Only its thread calls it. */
 final class Port implements AutoCloseable {
-  /** Soft-iWARP shares TCP's ports, so one that rdma_cm picks may turn out to be taken. */
-  private static final int TRIES_FOR_ANY_PORT = 8;
+  // Any thread may use these.
+  final RailLoop rail;
+  final RegionPool serving;
+  final RegionPool fetching;
+  final PortSendMemory sendMemory;
 
-  private final Map<Long, LongConsumer> listeners = new HashMap<>();
-  private final Map<InetAddress, List<Long>> listenersAt = new ConcurrentHashMap<>();
-  private final Map<Long, RdmaConnection> byId = new HashMap<>();
-
-  /** Ids are reused, and completions may outlive theirs; so work carries a serial number. */
-  private final Map<Long, RdmaConnection> bySerial = new HashMap<>();
-
-  private final CompletionHandler dispatcher = this::onCompletion;
-  private final PinBudget budget;
-  private final Device device;
+  final Device device;
+  final PortListeners listeners;
   private final RegionPool acceptedSlabs;
   private final RegionPool dialledSlabs;
-  private final RegionPool serving;
-  private final RegionPool fetching;
-  private long lastSerial;
-  private boolean shutDown;
-  private boolean released;
+  private final Map<Long, Endpoint> byId = new HashMap<>();
 
-  Port(Binding binding, InetAddress address, PinBudget budget) throws IOException {
-    this.budget = budget;
-    // Every work request holds a buffer, so the queue cannot overflow.
-    int buffers =
-        budget.maxRegions(Stream.SLAB_BYTES) * Stream.SMALL_BUFFERS
-            + budget.maxRegions(budget.bufferBytes());
-    device = binding.open(address, 2 * buffers);
+  /** Each with the number of connections that hold buffers on it. */
+  private final Map<DataLoop, Integer> loops = new LinkedHashMap<>();
+
+  private boolean shutDown;
+
+  Port(RailLoop rail, InetAddress address) throws IOException {
+    this.rail = rail;
+    PinBudget budget = rail.budget;
+    device = rail.binding.open(address, 1);
     budget.addRails(1);
+    listeners = new PortListeners(rail, device);
     acceptedSlabs = new RegionPool(device, budget, Use.ACCEPTED_CONNECTIONS, Stream.SLAB_BYTES);
     dialledSlabs = new RegionPool(device, budget, Use.DIALLED_CONNECTIONS, Stream.SLAB_BYTES);
     serving = new RegionPool(device, budget, Use.SERVING, budget.bufferBytes());
     fetching = new RegionPool(device, budget, Use.FETCHING, budget.bufferBytes());
-  }
-
-  Device device() {
-    return device;
-  }
-
-  RegionPool slabs(boolean connector) {
-    return connector ? dialledSlabs : acceptedSlabs;
-  }
-
-  RegionPool serving() {
-    return serving;
-  }
-
-  RegionPool fetching() {
-    return fetching;
+    sendMemory =
+        new PortSendMemory(device, budget, rail.rail.bandwidthMbps(), rail.tuning.mapFromBytes);
   }
 
   /** Returns the bound port. {@code onRequest} owns the id of each connection request. */
   int listen(InetAddress address, int port, LongConsumer onRequest) throws IOException {
     // Better to fail now than to advertise a rail that would turn every peer away.
     acceptedSlabs.giveBack(acceptedSlabs.borrow());
-    for (int tries = 1; ; tries++) {
-      long id = device.bind(address, port);
-      try {
-        int bound = device.listen(id);
-        listeners.put(id, onRequest);
-        listenersAt.computeIfAbsent(address, any -> new ArrayList<>()).add(id);
-        released = false;
-        return bound;
-      } catch (IOException e) {
-        device.destroy(id);
-        if (port != 0 || !(e instanceof BindException) || tries == TRIES_FOR_ANY_PORT) {
-          throw e;
-        }
-      }
-    }
+    leastBusyLoop();
+    return listeners.listen(address, port, onRequest);
   }
 
-  void release(InetAddress address) {
-    for (long id : listenersAt.getOrDefault(address, List.of())) {
-      listeners.remove(id);
-      device.destroy(id);
-    }
-    listenersAt.remove(address);
-    released = true;
-  }
-
-  /** Any thread may ask. */
-  boolean isListening(InetAddress address) {
-    return listenersAt.containsKey(address);
-  }
-
-  /** Whether its pinned memory could go to other rails. */
-  boolean isUnwanted() {
-    return released && listeners.isEmpty();
-  }
-
-  /** Routes the id's events to the connection, and returns the serial number for its work. */
-  long attach(long id, RdmaConnection connection) {
-    byId.put(id, connection);
-    bySerial.put(++lastSerial, connection);
-    return lastSerial;
-  }
-
-  void destroy(long id, long serial) {
-    byId.remove(id);
-    bySerial.remove(serial);
-    device.destroy(id);
+  /** Owns {@code id}, also if it fails for want of pinned memory. */
+  Endpoint attach(long id, boolean connector, RdmaConnection connection) throws IOException {
+    Endpoint endpoint;
     try {
-      // The queue has room for one completion per buffer, and these buffers will be used again.
-      drainCompletions();
+      rail.tuning.applyTo(device, id);
+      DataLoop loop = leastBusyLoop();
+      endpoint =
+          new Endpoint(
+              this, id, connector, loop, connector ? dialledSlabs : acceptedSlabs, connection);
+      loops.merge(loop, 1, Integer::sum);
     } catch (IOException e) {
-      shutDown(e);
+      device.destroy(id);
+      throw e;
     }
+    byId.put(id, endpoint);
+    return endpoint;
   }
 
-  static long tag(long serial, boolean send) {
-    return serial << 1 | (send ? 1 : 0);
+  void destroy(long id) {
+    byId.remove(id);
+    device.destroy(id);
   }
 
-  /** Handles a batch of completions and all events, and returns whether there were completions. */
-  boolean dispatch() throws IOException {
-    boolean any = device.poll(dispatcher) > 0;
+  /** A destroyed connection has given back its buffers. */
+  void onDetached(DataLoop loop) {
+    loops.merge(loop, -1, Integer::sum);
+  }
+
+  void dispatchEvents() throws IOException {
     for (CmEvent event = device.nextEvent(); event != null; event = device.nextEvent()) {
       onEvent(event);
     }
-    return any;
+    for (AsyncEvent event = device.nextAsyncEvent();
+        event != null;
+        event = device.nextAsyncEvent()) {
+      onEvent(event);
+    }
   }
 
   void rebalance() {
     pools().forEach(RegionPool::rebalance);
   }
 
-  /** Returns whether it needs another tick. */
-  boolean tick() {
-    boolean again = false;
-    for (RdmaConnection connection : byId.values()) {
-      again |= connection.tick();
-    }
-    return again;
+  void trim() {
+    fetching.trim();
+    sendMemory.trim();
   }
 
   /** Stops listening and starts to close every connection. */
   void shutDown(@Nullable Throwable cause) {
     shutDown = true;
-    listeners.keySet().forEach(device::destroy);
-    listeners.clear();
-    listenersAt.clear();
-    byId.values().forEach(connection -> connection.end(cause));
+    listeners.releaseAll();
+    byId.values().forEach(endpoint -> endpoint.end(cause));
   }
 
   boolean isShutDown() {
     return shutDown;
   }
 
-  boolean hasConnections() {
-    return !byId.isEmpty();
+  boolean mayClose() {
+    return (shutDown || listeners.areAllReleased()) && connectionCount() == 0;
   }
 
-  /** Only once it has no listeners and no connections. */
+  /** Whether all that is left are closed dials, which the kernel will not give up yet. */
+  boolean waitsOnlyForTheKernel() {
+    return !byId.isEmpty()
+        && byId.size() == connectionCount()
+        && byId.values().stream().allMatch(Endpoint::isAbandoned);
+  }
+
+  /** Only once it {@link #mayClose}. */
   @Override
   public void close() {
+    shutDown = true;
+    loops.keySet().forEach(DataLoop::close);
     pools().forEach(RegionPool::close);
+    sendMemory.close();
     device.close();
-    budget.addRails(-1);
+    rail.budget.addRails(-1);
+  }
+
+  private int connectionCount() {
+    return loops.values().stream().mapToInt(Integer::intValue).sum();
+  }
+
+  /** Threads start as connections come. */
+  private DataLoop leastBusyLoop() throws IOException {
+    var least = loops.entrySet().stream().min(Map.Entry.comparingByValue());
+    int most =
+        rail.tuning.threadsFor(rail.rail, rail.budget, Runtime.getRuntime().availableProcessors());
+    if (least.isPresent() && (least.get().getValue() == 0 || loops.size() >= most)) {
+      return least.get().getKey();
+    }
+    PinBudget budget = rail.budget;
+    // Every work request holds a buffer or a claim, so the queue cannot overflow.
+    int buffers =
+        budget.maxRegions(Stream.SLAB_BYTES) * Stream.SMALL_BUFFERS
+            + budget.maxRegions(budget.bufferBytes());
+    Device queue;
+    try {
+      queue = device.openQueue(2 * buffers, loops.size());
+    } catch (IOException e) {
+      return least.orElseThrow(() -> explained(e)).getKey();
+    }
+    String name = "multirail-rdma-" + rail.rail.name() + "-" + (loops.size() + 1);
+    DataLoop loop =
+        new DataLoop(
+            name, queue, rail.helpers, cause -> rail.execute(() -> rail.abandon(this, cause)));
+    loops.put(loop, 0);
+    return loop;
+  }
+
+  /** Cards pin their queues, so a lack of memory in making one is a lack of memlock. */
+  static IOException explained(IOException failure) {
+    return String.valueOf(failure.getMessage()).contains("Cannot allocate memory")
+        ? PinBudget.refusedByKernel(failure)
+        : failure;
   }
 
   private List<RegionPool> pools() {
     return List.of(acceptedSlabs, dialledSlabs, serving, fetching);
   }
 
-  private void onEvent(CmEvent event) throws IOException {
+  private void onEvent(CmEvent event) {
+    Endpoint endpoint = byId.get(event.id());
+    if (event.type() == CmEvent.Type.DEVICE_REMOVAL || event.type() == CmEvent.Type.ADDR_CHANGE) {
+      rail.abandon(this, new IOException(event.toString()));
+    }
     if (event.type() == CmEvent.Type.CONNECT_REQUEST) {
-      listeners.getOrDefault(event.listenerId(), device::destroy).accept(event.id());
-      return;
-    }
-    if (event.type() == CmEvent.Type.DISCONNECTED) {
-      // What the peer sent before it left is still due to the handler.
-      drainCompletions();
-    }
-    RdmaConnection connection = byId.get(event.id());
-    if (connection != null) {
-      connection.onEvent(event);
-    }
-    if (event.type() == CmEvent.Type.DEVICE_REMOVAL) {
-      throw new IOException(event.toString());
+      listeners.onRequest(event);
+    } else if (endpoint != null) {
+      endpoint.onEvent(event);
     }
   }
 
-  private void drainCompletions() throws IOException {
-    while (device.poll(dispatcher) > 0) {
-      // Handling completions posts nothing, so this ends.
-    }
-  }
-
-  private void onCompletion(long tag, int status, int bytes) {
-    RdmaConnection connection = bySerial.get(tag >>> 1);
-    if (connection != null) {
-      connection.onCompletion((tag & 1) != 0, status, bytes);
+  private void onEvent(AsyncEvent event) {
+    IOException cause = new IOException(event.toString());
+    if (event.scope() == AsyncEvent.Scope.CONNECTION) {
+      Optional.ofNullable(byId.get(event.subject())).ifPresent(endpoint -> endpoint.end(cause));
+    } else if (event.scope() == AsyncEvent.Scope.LINK) {
+      // Their slices move at once. Peers that fetch from here notice for themselves.
+      byId.values().stream().filter(each -> each.connector).forEach(each -> each.end(cause));
+    } else {
+      rail.abandon(this, cause);
     }
   }
 }

@@ -5,8 +5,6 @@ import io.multirail.rdma.pool.PinBudget;
 import io.multirail.rdma.verbs.Binding;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.ArrayDeque;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -15,93 +13,74 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one thread that drives a rail. It opens the device on first use, and sleeps when idle. */
-final class RailLoop implements Executor {
+/**
+ * The thread that manages a rail: it opens the device on first use, listens, and makes and destroys
+ * connections. Those calls can take milliseconds, so it moves no data.
+ */
+final class RailLoop implements Executor, TaskThread.Work {
   private static final Logger LOG = LoggerFactory.getLogger(RailLoop.class);
-  private static final int TICK_MS = 250;
+  private static final int TRIM_MS = 10_000;
+
+  final Rail rail;
+  final Binding binding;
+  final PinBudget budget;
+  final Tuning tuning;
+
+  /** For calls that block for long, and for tasks that come after a thread has ended. */
+  final Executor helpers;
 
   private final CompletableFuture<@Nullable Void> stopped = new CompletableFuture<>();
-  private final Rail rail;
-  private final Binding binding;
-  private final PinBudget budget;
-  private final Executor helpers;
   private final Runnable onOpen;
-  private final Thread thread;
-
-  // Guarded by this.
-  private Queue<Runnable> tasks = new ArrayDeque<>();
-  private boolean sleeping;
-  private boolean finished;
+  private final TaskThread thread;
 
   // Written only by the thread.
   private volatile @Nullable Port port;
-  private Queue<Runnable> running = new ArrayDeque<>();
   private boolean stopping;
-  private boolean tickWanted;
-  private long tickDueNanos;
+  private long trimDueNanos = System.nanoTime();
 
   /**
-   * @param helpers for calls that block, and for tasks that come after the thread has ended
    * @param onOpen called when this rail starts to take its share of the budget
    */
-  RailLoop(Rail rail, Binding binding, PinBudget budget, Executor helpers, Runnable onOpen) {
+  RailLoop(
+      Rail rail,
+      Binding binding,
+      PinBudget budget,
+      Tuning tuning,
+      Executor helpers,
+      Runnable onOpen) {
     this.rail = rail;
     this.binding = binding;
     this.budget = budget;
+    this.tuning = tuning;
     this.helpers = helpers;
     this.onOpen = onOpen;
-    thread = new Thread(this::run, "multirail-rdma-" + rail.name());
-    thread.setDaemon(true);
+    thread = new TaskThread("multirail-rdma-" + rail.name(), this, helpers);
+    var unused = thread.ended().thenRun(() -> stopped.complete(null));
   }
 
   void start() {
     thread.start();
   }
 
-  Rail rail() {
-    return rail;
-  }
-
-  Executor helpers() {
-    return helpers;
-  }
-
   boolean isCurrentThread() {
-    return Thread.currentThread() == thread;
+    return thread.isCurrentThread();
   }
 
   @Override
   public void execute(Runnable task) {
-    boolean wake;
-    synchronized (this) {
-      if (finished) {
-        helpers.execute(task);
-        return;
-      }
-      tasks.add(task);
-      wake = sleeping;
-      sleeping = false;
-    }
-    if (wake) {
-      Port open = port;
-      if (open == null) {
-        LockSupport.unpark(thread);
-      } else {
-        open.device().wake();
-      }
-    }
+    thread.execute(task);
   }
 
   boolean isListening(InetAddress address) {
     Port open = port;
-    return open != null && open.isListening(address);
+    return open != null && open.listeners.hasOneAt(address);
   }
 
   /** For tasks: stops listening there. With nothing left to do, the device closes. */
   void release(InetAddress address) {
     Port open = port;
     if (open != null) {
-      open.release(address);
+      open.listeners.release(address);
     }
   }
 
@@ -113,7 +92,7 @@ final class RailLoop implements Executor {
     }
     if (open == null) {
       try {
-        open = new Port(binding, address, budget);
+        open = new Port(this, address);
       } catch (IOException e) {
         throw new IOException(
             "cannot open the RDMA device of "
@@ -127,14 +106,6 @@ final class RailLoop implements Executor {
       onOpen.run();
     }
     return open;
-  }
-
-  /** For tasks: has the port tick after a while. An idle rail has no timer. */
-  void wantTick() {
-    if (!tickWanted) {
-      tickWanted = true;
-      tickDueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(TICK_MS);
-    }
   }
 
   /** For tasks: shrinks the pools to this rail's share. */
@@ -158,83 +129,65 @@ final class RailLoop implements Executor {
     return stopped;
   }
 
-  private void run() {
-    while (!finishIfStopped()) {
-      try {
-        turn();
-      } catch (IOException | RuntimeException | Error e) {
-        abandonDevice(e);
-      }
-    }
-    stopped.complete(null);
-  }
-
-  private void turn() throws IOException {
-    runTasks();
+  @Override
+  public void turn() throws IOException {
     Port open = port;
-    if (open != null && (open.isShutDown() || open.isUnwanted()) && !open.hasConnections()) {
-      port = null;
-      open.close();
-      return;
-    }
     if (open == null) {
-      if (!stopping && mayFallAsleep()) {
+      if (!stopping && thread.mayFallAsleep()) {
         LockSupport.park(this);
       }
-      return;
+    } else if (open.mayClose()) {
+      port = null;
+      open.close();
+    } else {
+      drive(open);
     }
-    boolean busy = open.dispatch();
-    if (tickWanted && System.nanoTime() - tickDueNanos >= 0) {
-      tickWanted = false;
-      if (open.tick()) {
-        wantTick();
-      }
+  }
+
+  @Override
+  public void wake() {
+    Port open = port;
+    if (open == null) {
+      thread.unpark();
+    } else {
+      open.device.wake();
     }
-    if (busy || !mayFallAsleep()) {
-      open.device().await(0);
-      return;
+  }
+
+  @Override
+  public void onFailure(Throwable cause) {
+    Port open = port;
+    if (open != null) {
+      abandon(open, cause);
     }
-    if (stopping) {
-      // Only iWARP dials are left, which the kernel will not give up yet.
+  }
+
+  @Override
+  public boolean isDone() {
+    return stopping && port == null;
+  }
+
+  /** For tasks. The engine listens again when it finds that the listeners have gone. */
+  void abandon(Port broken, Throwable cause) {
+    if (!broken.isShutDown()) {
+      LOG.warn(
+          "RDMA rail {} failed, and is opened again once its device works: {}",
+          rail.name(),
+          cause.toString(),
+          cause instanceof IOException ? null : cause);
+      broken.shutDown(cause);
+    }
+  }
+
+  private void drive(Port open) throws IOException {
+    open.dispatchEvents();
+    if (System.nanoTime() - trimDueNanos >= 0) {
+      trimDueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(TRIM_MS);
+      open.trim();
+    }
+    if (stopping && open.waitsOnlyForTheKernel()) {
       stopped.complete(null);
     }
-    open.device().await(tickWanted ? TICK_MS : -1);
-  }
-
-  private void runTasks() {
-    if (running.isEmpty()) {
-      synchronized (this) {
-        sleeping = false;
-        Queue<Runnable> empty = running;
-        running = tasks;
-        tasks = empty;
-      }
-    }
-    while (!running.isEmpty()) {
-      running.remove().run();
-    }
-    // A handler's interrupt would close the files being sent.
-    Thread.interrupted();
-  }
-
-  private synchronized boolean mayFallAsleep() {
-    sleeping = tasks.isEmpty();
-    return sleeping;
-  }
-
-  private synchronized boolean finishIfStopped() {
-    finished = stopping && port == null && tasks.isEmpty() && running.isEmpty();
-    return finished;
-  }
-
-  private void abandonDevice(Throwable cause) {
-    Port open = port;
-    if (open != null && !open.isShutDown()) {
-      LOG.warn(
-          "RDMA rail {} failed, and is opened again once its device works", rail.name(), cause);
-      open.shutDown(cause);
-    } else {
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
-    }
+    open.device.await(!open.mayClose() && thread.mayFallAsleep() ? TRIM_MS : 0);
   }
 }

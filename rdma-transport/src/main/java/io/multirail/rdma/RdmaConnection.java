@@ -1,49 +1,51 @@
 package io.multirail.rdma;
 
-import io.multirail.rail.RailKind;
 import io.multirail.rdma.verbs.CmEvent;
 import io.multirail.rdma.verbs.CompletionStatus;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendMemory;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A connection's life, from dialling or accepting to its end. The methods of {@link Connection}
- * only leave word for the rail's thread, which calls all the others.
+ * A connection as its handler sees it. The methods of {@link Connection} and {@link #end} only
+ * leave word for its data thread, which calls the others, except where noted.
  */
 final class RdmaConnection implements Connection {
   private static final Logger LOG = LoggerFactory.getLogger(RdmaConnection.class);
 
+  /** The cause of an end that has none. */
+  @SuppressWarnings("StaticAssignmentOfThrowable") // It is never thrown.
+  private static final Throwable PLAIN_CLOSE = new Throwable("closed");
+
   private final Queue<Message> inbox = new ConcurrentLinkedQueue<>();
   private final AtomicLong expectedBytes = new AtomicLong();
-  private final AtomicBoolean scheduled = new AtomicBoolean();
+
+  /** Set until it has a thread. */
+  private final AtomicBoolean scheduled = new AtomicBoolean(true);
+
+  private final AtomicReference<@Nullable Throwable> ending = new AtomicReference<>();
+
   private final Runnable service = this::service;
-  private final RailLoop loop;
-  private volatile boolean ending;
-
+  private final RailLoop rail;
+  private volatile @Nullable QueuePair queuePair;
   private @Nullable ConnectionHandler handler;
-  private @Nullable QueuePair queuePair;
-  private @Nullable Throwable cause;
+  private Runnable afterHandler = () -> {};
   private boolean open;
+  private boolean finished;
 
-  // Destroying an iWARP id blocks until its dial has both returned and been answered.
-  private boolean dialCallRunning;
-  private boolean dialUnanswered;
-
-  RdmaConnection(RailLoop loop) {
-    this.loop = loop;
+  RdmaConnection(RailLoop rail) {
+    this.rail = rail;
   }
 
   @Override
@@ -59,75 +61,79 @@ final class RdmaConnection implements Connection {
   }
 
   @Override
+  public SendMemory sendMemory() {
+    QueuePair pair = queuePair;
+    return pair == null ? SendMemory.NONE : pair.sendMemory;
+  }
+
+  @Override
   public void close() {
-    ending = true;
+    end(null);
+  }
+
+  /** Starts to close, for the first reason given. */
+  void end(@Nullable Throwable reason) {
+    ending.compareAndSet(null, reason == null ? PLAIN_CLOSE : reason);
     schedule();
   }
 
-  void dial(InetAddress local, InetSocketAddress remote, ConnectionHandler dialler) {
-    handler = dialler;
-    try {
-      if (remote.isUnresolved()) {
-        throw new IOException(remote + " has no address");
-      }
-      Port port = loop.port(local);
-      QueuePair pair = new QueuePair(port, port.device().bind(local, 0), true, this, this::release);
-      queuePair = pair;
-      pair.device().resolveAddress(pair.id(), remote);
-    } catch (IOException | RuntimeException e) {
-      end(e);
-    }
+  /** Any thread may ask. */
+  boolean isEnding() {
+    return ending.get() != null;
   }
 
-  /** Throws if there is no room for the connection, having rejected it. */
-  void accept(Port port, long id, Function<Connection, ConnectionHandler> acceptor)
-      throws IOException {
-    QueuePair pair = new QueuePair(port, id, false, this, this::release);
+  /** For the rail's thread, before {@link #start} or {@link #failToStart}. */
+  void setHandler(ConnectionHandler value) {
+    handler = value;
+  }
+
+  /**
+   * For the rail's thread, which hands it to its data thread.
+   *
+   * @param onFinished runs once the handler has heard of the end, and nothing more will be posted
+   */
+  void start(QueuePair pair, Runnable onFinished) {
+    afterHandler = onFinished;
     queuePair = pair;
+    pair.loop.execute(service);
+  }
+
+  /** For the rail's thread, which then keeps it. */
+  void failToStart(Throwable cause) {
+    end(cause);
+    service();
+  }
+
+  void postFirstReceives(Runnable next) {
     try {
-      handler = acceptor.apply(this);
-      if (!ending) {
-        pair.prepare();
-        pair.device().accept(id);
+      if (!isEnding()) {
+        pair().postFirstReceives(this);
+        next.run();
       }
     } catch (IOException | RuntimeException | Error e) {
       end(e);
     }
   }
 
-  void onEvent(CmEvent event) {
-    dialUnanswered = false;
-    QueuePair pair = queuePair;
-    if (ending || pair == null) {
-      schedule();
-      return;
-    }
+  void onEstablished() {
     try {
-      switch (event.type()) {
-        case ADDR_RESOLVED:
-          pair.device().resolveRoute(pair.id());
-          break;
-        case ROUTE_RESOLVED:
-          pair.prepare();
-          connect(pair);
-          break;
-        case ESTABLISHED:
-          becomeOpen();
-          break;
-        case DISCONNECTED:
-          end(open ? null : new IOException(event.toString()));
-          break;
-        default:
-          throw new IOException(event.toString());
+      if (!isEnding()) {
+        becomeOpen();
       }
     } catch (IOException | RuntimeException | Error e) {
       end(e);
+    }
+  }
+
+  void onDisconnected(CmEvent event) {
+    if (!isEnding()) {
+      pair().loop.drain(); // What the peer sent before it left is still due to the handler.
+      end(open ? null : new IOException(event.toString()));
     }
   }
 
   void onCompletion(boolean send, int status, int bytes) {
-    QueuePair pair = queuePair;
-    if (ending || pair == null) {
+    if (isEnding()) {
       return;
     }
     try {
@@ -139,11 +145,11 @@ final class RdmaConnection implements Connection {
       } else if (status != CompletionStatus.SUCCESS) {
         throw new IOException(CompletionStatus.describe(status));
       } else if (send) {
-        pair.stream().onSent();
+        pair().stream.onSent();
       } else {
         // The first message may overtake the event that says the connection is established.
         becomeOpen();
-        pair.stream().onReceived(bytes, Objects.requireNonNull(handler));
+        pair().stream.onReceived(bytes, Objects.requireNonNull(handler));
       }
       schedule();
     } catch (IOException | RuntimeException | Error e) {
@@ -151,51 +157,24 @@ final class RdmaConnection implements Connection {
     }
   }
 
-  /** Returns whether it needs another tick. */
-  boolean tick() {
-    QueuePair pair = queuePair;
-    if (ending || pair == null || !pair.stream().needsTicks()) {
-      return false;
+  void tick() {
+    if (!isEnding() && pair().stream.needsTicks()) {
+      pair().stream.tick();
+      schedule();
     }
-    pair.stream().tick();
-    schedule();
-    return true;
   }
 
-  /** Starts to close, for the first reason given. */
-  void end(@Nullable Throwable reason) {
-    if (!ending) {
-      cause = reason;
+  void release(Message message) {
+    try {
+      message.release();
+    } catch (RuntimeException | Error e) {
+      LOG.warn("Releasing a message on {} failed", rail.rail.name(), e);
+      end(e);
     }
-    close();
   }
 
-  private void connect(QueuePair pair) throws IOException {
-    if (loop.rail().kind() != RailKind.IWARP) {
-      pair.device().connect(pair.id());
-      return;
-    }
-    dialCallRunning = true;
-    dialUnanswered = true;
-    loop.helpers()
-        .execute(
-            () -> {
-              try {
-                pair.device().connect(pair.id());
-                loop.execute(() -> onDialReturned(null));
-              } catch (IOException | RuntimeException e) {
-                loop.execute(() -> onDialReturned(e));
-              }
-            });
-  }
-
-  private void onDialReturned(@Nullable Exception failure) {
-    dialCallRunning = false;
-    if (failure != null) {
-      dialUnanswered = false;
-      end(failure);
-    }
-    schedule();
+  private QueuePair pair() {
+    return Objects.requireNonNull(queuePair);
   }
 
   private void becomeOpen() throws IOException {
@@ -207,19 +186,20 @@ final class RdmaConnection implements Connection {
   }
 
   private void schedule() {
-    if (scheduled.compareAndSet(false, true)) {
-      loop.execute(service);
+    if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
+      QueuePair pair = queuePair;
+      (pair == null ? rail : pair.loop).execute(service);
     }
   }
 
   private void service() {
     scheduled.set(false);
-    QueuePair pair = queuePair;
-    if (ending) {
-      finish(pair);
-    } else if (open && pair != null) {
+    Throwable cause = ending.get();
+    if (cause != null) {
+      finish(cause.equals(PLAIN_CLOSE) ? null : cause);
+    } else if (open) {
       try {
-        pump(pair);
+        pump(pair());
       } catch (IOException | RuntimeException | Error e) {
         end(e);
       }
@@ -228,52 +208,41 @@ final class RdmaConnection implements Connection {
 
   private void pump(QueuePair pair) throws IOException {
     for (Message message = inbox.poll(); message != null; message = inbox.poll()) {
-      pair.stream().send(message);
+      pair.stream.send(message);
     }
     long expected = expectedBytes.getAndSet(0);
     if (expected > 0) {
-      pair.stream().expect(expected);
+      pair.stream.expect(expected);
     }
     if (pair.pump()) {
       schedule();
     }
-    if (pair.stream().needsTicks()) {
-      loop.wantTick();
+    if (pair.stream.needsTicks()) {
+      pair.loop.wantTick();
     }
   }
 
   /**
-   * Runs again after each late call. The card never writes to a handler's memory, so the handler
-   * need not wait for the queue pair to go. Synchronized for the helpers that outlive the rail.
+   * Runs again after each late call. The card never writes to memory that a handler holds, so the
+   * handler need not wait for the queue pair to go. Synchronized for the helpers that outlive the
+   * rail.
    */
-  private synchronized void finish(@Nullable QueuePair pair) {
-    if (pair != null) {
-      pair.stream().releaseMessages();
-    }
+  private synchronized void finish(@Nullable Throwable cause) {
     for (Message message = inbox.poll(); message != null; message = inbox.poll()) {
       release(message);
     }
-    ConnectionHandler last = handler;
-    handler = null;
-    if (last != null) {
-      try {
-        last.onClosed(cause);
-      } catch (RuntimeException | Error e) {
-        LOG.warn("A handler on {} failed as its connection closed", loop.rail().name(), e);
-      }
+    if (finished) {
+      return;
     }
-    if (pair != null && !dialCallRunning && !dialUnanswered) {
-      queuePair = null;
-      pair.destroy();
-    }
-  }
-
-  private void release(Message message) {
+    finished = true;
     try {
-      message.release();
+      if (handler != null) {
+        handler.onClosed(cause);
+      }
     } catch (RuntimeException | Error e) {
-      LOG.warn("Releasing a message on {} failed", loop.rail().name(), e);
-      end(e);
+      LOG.warn("A handler on {} failed as its connection closed", rail.rail.name(), e);
     }
+    handler = null;
+    afterHandler.run();
   }
 }

@@ -8,6 +8,7 @@ import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Transport;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
@@ -22,20 +23,25 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Streams over InfiniBand, RoCE and iWARP, with one thread for each rail in use. */
+/** Streams over InfiniBand, RoCE and iWARP, on threads of their own for each rail in use. */
 final class RdmaTransport implements Transport {
   private static final Logger LOG = LoggerFactory.getLogger(RdmaTransport.class);
 
-  /** Has threads only while an iWARP dial blocks, or for calls made after a transport's close. */
+  /**
+   * Has threads only while a route or an iWARP dial blocks, or for calls made after a transport's
+   * close.
+   */
   private static final Executor HELPERS = Executors.newCachedThreadPool(new Daemons("rdma-helper"));
 
   private final Map<String, RailLoop> loops = new HashMap<>();
   private final AtomicBoolean warnedOfRejecting = new AtomicBoolean();
   private final Binding binding;
   private final PinBudget budget;
+  private final Tuning tuning;
   private boolean closed;
 
-  RdmaTransport(Binding binding, PinBudget budget) {
+  RdmaTransport(Binding binding, PinBudget budget, Tuning tuning) {
+    this.tuning = tuning;
     this.binding = binding;
     this.budget = budget;
   }
@@ -70,7 +76,8 @@ final class RdmaTransport implements Transport {
   public Connection connect(Rail local, InetSocketAddress remote, ConnectionHandler handler) {
     RailLoop loop = loopOf(local);
     RdmaConnection connection = new RdmaConnection(loop);
-    loop.execute(() -> connection.dial(local.address(), remote, handler));
+    connection.setHandler(handler);
+    loop.execute(() -> dial(loop, local.address(), remote, connection));
     return connection;
   }
 
@@ -93,20 +100,36 @@ final class RdmaTransport implements Transport {
       all = List.copyOf(loops.values());
     }
     var stopping = all.stream().map(RailLoop::stop).collect(Collectors.toList());
-    if (all.stream().noneMatch(RailLoop::isCurrentThread)) {
+    if (!TaskThread.isCurrentThreadOne()) {
       stopping.forEach(CompletableFuture::join);
     }
+  }
+
+  private static void dial(
+      RailLoop loop, InetAddress local, InetSocketAddress remote, RdmaConnection connection) {
+    Endpoint endpoint;
+    try {
+      if (remote.isUnresolved()) {
+        throw new IOException(remote + " has no address");
+      }
+      Port port = loop.port(local);
+      endpoint = port.attach(port.device.bind(local, 0), true, connection);
+    } catch (IOException | RuntimeException e) {
+      connection.failToStart(e);
+      return;
+    }
+    endpoint.dial(remote);
   }
 
   private void accept(
       RailLoop loop, Port port, long id, Function<Connection, ConnectionHandler> acceptor) {
     try {
-      new RdmaConnection(loop).accept(port, id, acceptor);
+      port.attach(id, false, new RdmaConnection(loop)).accept(acceptor);
     } catch (IOException e) {
       if (!warnedOfRejecting.getAndSet(true)) {
         LOG.warn(
             "Rail {} turns peers away, so they use other rails: {}",
-            loop.rail().name(),
+            loop.rail.name(),
             e.getMessage());
       }
     }
@@ -115,7 +138,7 @@ final class RdmaTransport implements Transport {
   private synchronized RailLoop loopOf(Rail rail) {
     RailLoop loop = loops.get(rail.name());
     if (loop == null) {
-      loop = new RailLoop(rail, binding, budget, HELPERS, this::rebalance);
+      loop = new RailLoop(rail, binding, budget, tuning, HELPERS, this::rebalance);
       loops.put(rail.name(), loop);
       if (closed) {
         var unused = loop.stop();

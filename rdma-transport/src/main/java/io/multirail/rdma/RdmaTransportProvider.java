@@ -17,7 +17,7 @@ import java.nio.file.Path;
 
 /** Drives InfiniBand, RoCE and iWARP rails. */
 public final class RdmaTransportProvider implements TransportProvider {
-  private static final long DEFAULT_MAX_PINNED_BYTES = 256L << 20;
+  private static final Path PROCESS = Path.of("/proc/self");
 
   @Override
   public boolean drives(RailKind kind) {
@@ -26,16 +26,19 @@ public final class RdmaTransportProvider implements TransportProvider {
 
   @Override
   public Transport create(Settings settings, Security security) throws IOException {
-    Binding binding =
-        settings.get(Keys.RDMA_BINDING) == RdmaBinding.DISNI
-            ? DisniBinding.load()
-            : BuiltinBinding.load();
-    long maxPinnedBytes = settings.get(Keys.RDMA_MAX_PINNED);
+    boolean disni = settings.get(Keys.RDMA_BINDING) == RdmaBinding.DISNI;
+    Binding binding = disni ? DisniBinding.load() : BuiltinBinding.load();
+    long stated = settings.get(Keys.RDMA_MAX_PINNED);
+    long working = Math.max(PinBudget.USUAL_WORKING_BYTES, disni ? stated : stated / 2);
+    // DiSNI gets no surplus: its buffers are direct memory, which only the collector frees.
+    long unstated = disni ? working : Long.MAX_VALUE;
     PinBudget budget =
         new PinBudget(
-            Memlock.of(Path.of("/proc/self")),
-            maxPinnedBytes == 0 ? DEFAULT_MAX_PINNED_BYTES : maxPinnedBytes,
-            settings.get(Keys.SLICE_SIZE));
-    return new RdmaTransport(binding, budget);
+            Memlock.of(PROCESS),
+            stated == 0 ? unstated : stated,
+            working,
+            settings.get(Keys.SLICE_SIZE),
+            Memlock.pageBytes(PROCESS));
+    return new RdmaTransport(binding, budget, new Tuning(settings));
   }
 }

@@ -5,7 +5,9 @@ import io.multirail.rdma.verbs.CmEvent;
 import io.multirail.rdma.verbs.CompletionHandler;
 import io.multirail.rdma.verbs.Device;
 import io.multirail.rdma.verbs.Region;
+import io.multirail.rdma.verbs.internal.AsyncEvent;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -13,8 +15,11 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -22,10 +27,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
-/** A binding whose cards are objects in memory. An id is also its port. */
+/** A binding whose cards are objects in memory. They have ports of their own, apart from TCP's. */
 public final class FakeFabric implements Binding {
   public final AtomicLong pinnedBytes = new AtomicLong();
   public volatile long memlockBytes = Long.MAX_VALUE;
+  public volatile Runnable beforeRegistering = () -> {};
   final AtomicInteger openedDevices = new AtomicInteger();
   final Semaphore closedDevices = new Semaphore(0);
 
@@ -33,6 +39,16 @@ public final class FakeFabric implements Binding {
   volatile CompletableFuture<Void> dialGate = CompletableFuture.completedFuture(null);
 
   final Semaphore dialsStarted = new Semaphore(0);
+
+  /** Called with the name of each call that is slow on real cards. It may block or throw. */
+  volatile SlowCall onSlowCall = name -> {};
+
+  final Set<List<Object>> tunings = ConcurrentHashMap.newKeySet();
+  final Set<Integer> queueNumbers = ConcurrentHashMap.newKeySet();
+
+  interface SlowCall {
+    void accept(String name) throws IOException;
+  }
 
   private final Map<Long, Id> ids = new HashMap<>();
   private long lastId;
@@ -42,6 +58,8 @@ public final class FakeFabric implements Binding {
   private static final class Id {
     final Queue<Receive> receives = new ArrayDeque<>();
     Card card;
+    Card queue;
+    int port;
     long peer;
     boolean listening;
   }
@@ -52,12 +70,34 @@ public final class FakeFabric implements Binding {
     return new Card();
   }
 
+  /** Returns the message's length. */
+  public static int deliver(Region send, Region receive) {
+    ByteBuffer into = receive.bytes().duplicate().put(send.bytes().duplicate());
+    return (send.tail() == null ? into : into.put(send.tail().bytes().duplicate())).position();
+  }
+
   synchronized int liveIds() {
     return ids.size();
   }
 
-  synchronized void removeDevices() {
-    ids.keySet().forEach(id -> raise(id, CmEvent.Type.DEVICE_REMOVAL, 0));
+  synchronized void raiseOnAll(CmEvent.Type type) {
+    ids.keySet().forEach(id -> raise(id, type, 0));
+  }
+
+  synchronized void raiseOnAll(AsyncEvent.Type type) {
+    ids.forEach(
+        (number, id) -> {
+          id.card.asyncEvents.add(new AsyncEvent(type, number));
+          id.card.wake();
+        });
+  }
+
+  private synchronized long listenerAt(long port) {
+    return ids.entrySet().stream()
+        .filter(id -> id.getValue().listening && id.getValue().port == port)
+        .mapToLong(Map.Entry::getKey)
+        .findAny()
+        .orElse(0);
   }
 
   private synchronized long newId(Card card) {
@@ -81,10 +121,28 @@ public final class FakeFabric implements Binding {
   private final class Card implements Device {
     final Queue<CmEvent> events = new ConcurrentLinkedQueue<>();
     final Queue<Consumer<CompletionHandler>> completions = new ConcurrentLinkedQueue<>();
+    final Queue<AsyncEvent> asyncEvents = new ConcurrentLinkedQueue<>();
     final Semaphore bell = new Semaphore(0);
 
     @Override
+    public Device openQueue(int completionEntries, int number) {
+      queueNumbers.add(number);
+      return open(InetAddress.getLoopbackAddress(), completionEntries);
+    }
+
+    @Override
+    public void tune(long id, OptionalInt typeOfService, int ackTimeout) {
+      tunings.add(List.of(typeOfService, ackTimeout));
+    }
+
+    @Override
+    public AsyncEvent nextAsyncEvent() {
+      return asyncEvents.poll();
+    }
+
+    @Override
     public Region register(int bytes) throws IOException {
+      beforeRegistering.run();
       if (pinnedBytes.get() + bytes > memlockBytes) {
         throw new IOException("ibv_reg_mr: Cannot allocate memory");
       }
@@ -94,13 +152,15 @@ public final class FakeFabric implements Binding {
 
     @Override
     public long bind(int port) {
-      return newId(this);
+      long id = newId(this);
+      find(id).port = port == 0 ? (int) id : port;
+      return id;
     }
 
     @Override
     public int listen(long id) {
       find(id).listening = true;
-      return (int) id;
+      return find(id).port;
     }
 
     @Override
@@ -115,12 +175,16 @@ public final class FakeFabric implements Binding {
     }
 
     @Override
-    public void resolveRoute(long id) {
+    public void resolveRoute(long id) throws IOException {
+      onSlowCall.accept("resolveRoute");
       raise(id, CmEvent.Type.ROUTE_RESOLVED, 0);
     }
 
     @Override
-    public void createQueuePair(long id, int maxSends, int maxReceives) {}
+    public void createQueuePair(long id, int maxSends, int maxReceives) throws IOException {
+      onSlowCall.accept("createQueuePair");
+      find(id).queue = this;
+    }
 
     @Override
     public void connect(long id) {
@@ -128,8 +192,8 @@ public final class FakeFabric implements Binding {
       dialsStarted.release();
       gate.join();
       synchronized (FakeFabric.this) {
-        long listener = find(id).peer;
-        if (find(listener) == null || !find(listener).listening) {
+        long listener = listenerAt(find(id).peer);
+        if (listener == 0) {
           raise(id, CmEvent.Type.REJECTED, 0);
           return;
         }
@@ -148,6 +212,11 @@ public final class FakeFabric implements Binding {
 
     @Override
     public void destroy(long id) {
+      try {
+        onSlowCall.accept("destroy");
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
       synchronized (FakeFabric.this) {
         Id gone = ids.remove(id);
         events.removeIf(event -> event.id() == id);
@@ -166,9 +235,7 @@ public final class FakeFabric implements Binding {
         Id peer = find(find(id).peer);
         for (int i = 0; peer != null && i < regions.size(); i++) {
           Receive receive = peer.receives.remove();
-          ByteBuffer sent = regions.get(i).bytes().duplicate();
-          receive.region().bytes().duplicate().put(sent);
-          peer.card.complete(receive.tag(), sent.limit());
+          peer.queue.complete(receive.tag(), deliver(regions.get(i), receive.region()));
           complete(tag, 0);
         }
       }

@@ -9,24 +9,34 @@ import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rdma.pool.Memlock;
 import io.multirail.rdma.pool.PinBudget;
+import io.multirail.rdma.verbs.CmEvent;
+import io.multirail.rdma.verbs.internal.AsyncEvent;
 import io.multirail.security.Security;
 import io.multirail.transport.Connection;
 import io.multirail.transport.Message;
 import io.multirail.transport.Transport;
 import java.io.File;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lives and deaths of connections, on a fake binding. The guest tests run the real ones. */
 @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -86,7 +96,10 @@ class RdmaTransportTest {
 
     last.close();
     List.copyOf(accepted).get(CONNECTIONS - 1).closed.get();
-    open(client, address);
+    // Its memory is free once the rail's thread has destroyed its queue pair.
+    while (!opens(address)) {
+      assertThat(accepted).hasSize(CONNECTIONS);
+    }
   }
 
   @Test
@@ -125,14 +138,147 @@ class RdmaTransportTest {
     gate.complete(null);
   }
 
-  @Test
-  void aRemovedDeviceEndsItsConnections() throws Exception {
+  @ParameterizedTest
+  @EnumSource(names = {"DEVICE_REMOVAL", "ADDR_CHANGE"})
+  void aDeviceThatGoesEndsItsConnectionsAndListenersAndOpensAgain(CmEvent.Type event)
+      throws Exception {
     Recorder near = new Recorder();
     client.connect(NEAR, listen(), near);
     near.opened.get();
     accepted.take().opened.get();
-    fabric.removeDevices();
-    assertThat(near.closed.get().orElseThrow()).hasMessageContaining("DEVICE_REMOVAL");
+    fabric.raiseOnAll(event);
+    assertThat(near.closed.get().orElseThrow()).hasMessageContaining(event.name());
+    // Each end has a device, and a queue for its data thread.
+    fabric.closedDevices.acquire(4);
+    fabric.closedDevices.release(4);
+    assertThat(server.isListening(FAR)).isFalse();
+    open(client, listen());
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anAsyncEventEndsAConnectionAndNamesItself(AsyncEvent.Type event) throws Exception {
+    InetSocketAddress address = listen();
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    Recorder near = new Recorder();
+    client.connect(NEAR, address, near);
+    near.opened.get();
+    // Or the far end could close first, which is a plain close here.
+    holdUp("destroy", gate);
+
+    fabric.raiseOnAll(event);
+
+    assertThat(near.closed.get().orElseThrow()).hasMessageContaining("IBV_EVENT_" + event + ": ");
+    gate.complete(null);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"resolveRoute", "createQueuePair", "destroy"})
+  void dataMovesWhileACallOfTheConnectionManagerBlocks(String call) throws Exception {
+    InetSocketAddress address = listen();
+    Connection working = open(client, address);
+    Connection other = open(client, address);
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    Semaphore blocked = holdUp(call, gate);
+    client.connect(NEAR, address, new Recorder());
+    other.close();
+    blocked.acquire();
+
+    CompletableFuture<Void> sent = new CompletableFuture<>();
+    working.send(Message.of(ByteBuffer.allocate(300_000), () -> sent.complete(null)));
+
+    sent.get();
+    gate.complete(null);
+  }
+
+  @Test
+  void aMessageIsKeptUntilTheCardCanNoLongerReadIt() throws Exception {
+    Recorder near = new Recorder();
+    CompletableFuture<Void> deaf = new CompletableFuture<>();
+    int port = server.listen(FAR, 0, connection -> new Recorder(deaf::join));
+    Connection connection = client.connect(NEAR, new InetSocketAddress(FAR.address(), port), near);
+    near.opened.get();
+    CompletableFuture<Void> released = new CompletableFuture<>();
+    CompletableFuture<Void> posted = new CompletableFuture<>();
+    connection.send(Message.of(ByteBuffer.allocate(1), () -> posted.complete(null)));
+    connection.send(Message.of(ByteBuffer.allocate(300_000), () -> released.complete(null)));
+    posted.get();
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    Semaphore destroying = holdUp("destroy", gate);
+
+    connection.close();
+
+    destroying.acquire();
+    assertThat(near.closed).isDone();
+    assertThat(released).isNotDone();
+    gate.complete(null);
+    released.get();
+    deaf.complete(null);
+  }
+
+  @Test
+  void aQueuePairThatCannotBePinnedNamesMemlock() throws Exception {
+    InetSocketAddress address = listen();
+    fabric.onSlowCall =
+        call -> {
+          if (call.equals("createQueuePair")) {
+            throw new IOException("rdma_create_qp: Cannot allocate memory");
+          }
+        };
+
+    assertThat(failureOf(client, address)).hasMessageContainingAll("rdma_create_qp", "memlock");
+  }
+
+  @Test
+  void anIwarpRailAndTcpNeverShareAPort() throws Exception {
+    try (ServerSocket tcp = new ServerSocket(0, 1, FAR.address())) {
+      assertThatThrownBy(() -> server.listen(FAR, tcp.getLocalPort(), any -> new Recorder()))
+          .isInstanceOf(BindException.class);
+    }
+    int port = listen().getPort();
+
+    assertThatThrownBy(() -> new ServerSocket(port, 1, FAR.address()))
+        .isInstanceOf(BindException.class);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1s, 15", "5s, 18", "10ms, 12", "1h, 20"})
+  void everyIdGetsTheTypeOfServiceAndATimerThatFitsTheStallTimeout(String stall, int timer)
+      throws Exception {
+    try (Transport both = transport(1 << 20, Map.of("stallTimeout", stall, "rdma.tos", "106"))) {
+      open(both, new InetSocketAddress(FAR.address(), both.listen(FAR, 0, any -> new Recorder())));
+    }
+
+    assertThat(fabric.tunings).containsExactly(List.of(OptionalInt.of(106), timer));
+  }
+
+  @Test
+  void connectionsSpreadOverAPortsThreads() throws Exception {
+    InetSocketAddress address = listen();
+    try (Transport wide = transport(1 << 20, Map.of("rdma.threads", "3"))) {
+      for (int i = 0; i < CONNECTIONS; i++) {
+        open(wide, address);
+      }
+    }
+
+    assertThat(fabric.queueNumbers).containsExactlyInAnyOrder(0, 1, 2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "25000, 256, 64, 1",
+    "200000, 256, 64, 4",
+    "800000, 256, 64, 8",
+    "200000, 256, 2, 2",
+    "200000, 6, 64, 1"
+  })
+  void aPortsThreadsGoByItsSpeed(int mbps, long pinnedMib, int cores, int threads)
+      throws IOException {
+    Rail rail = NEAR.at(NEAR.subnet()).bandwidthMbps(mbps).build();
+    PinBudget budget = new PinBudget(Memlock.UNLIMITED, pinnedMib << 20, 1 << 20);
+
+    assertThat(new Tuning(Settings.of(Map.of())).threadsFor(rail, budget, cores))
+        .isEqualTo(threads);
   }
 
   @Test
@@ -160,9 +306,36 @@ class RdmaTransportTest {
         .hasMessageContainingAll("libdisni", "java.library.path", "rdma.binding=builtin");
   }
 
+  /** Returns what is released each time that such a call begins to wait. */
+  private Semaphore holdUp(String call, CompletableFuture<Void> gate) {
+    Semaphore blocked = new Semaphore(0);
+    fabric.onSlowCall =
+        name -> {
+          if (name.equals(call)) {
+            blocked.release();
+            gate.join();
+          }
+        };
+    return blocked;
+  }
+
+  private boolean opens(InetSocketAddress address) {
+    Recorder recorder = new Recorder();
+    client.connect(NEAR, address, recorder);
+    CompletableFuture.anyOf(recorder.opened, recorder.closed).join();
+    return recorder.opened.isDone();
+  }
+
   private Transport transport(int maxPinnedBytes) {
+    return transport(maxPinnedBytes, Map.of());
+  }
+
+  private Transport transport(int maxPinnedBytes, Map<String, String> settings) {
     try {
-      return new RdmaTransport(fabric, new PinBudget(Memlock.UNLIMITED, maxPinnedBytes, 1 << 20));
+      return new RdmaTransport(
+          fabric,
+          new PinBudget(Memlock.UNLIMITED, maxPinnedBytes, 1 << 20),
+          new Tuning(Settings.of(settings)));
     } catch (IOException e) {
       throw new AssertionError(e);
     }

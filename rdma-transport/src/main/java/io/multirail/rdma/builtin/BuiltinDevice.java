@@ -7,56 +7,109 @@ import io.multirail.rdma.verbs.CompletionHandler;
 import io.multirail.rdma.verbs.Device;
 import io.multirail.rdma.verbs.Region;
 import io.multirail.rdma.verbs.Resources;
+import io.multirail.rdma.verbs.internal.AsyncEvent;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sleeps in one {@code poll} on the event channel, the completion channel and a bell. */
+/** Sleeps in one {@code poll} on its events, its completion channel and a bell. */
 final class BuiltinDevice implements Device {
   private final Resources resources = new Resources();
-  private final long[] posts = new long[MAX_BATCH * FIELDS];
+  private final long[] posts = new long[2 * MAX_BATCH * FIELDS];
   private final long[] completions = new long[POLL_BATCH * FIELDS];
+  private final Queue<AsyncEvent> asyncEvents = new ConcurrentLinkedQueue<>();
+  private final Set<Long> queues = new HashSet<>();
   private final InetAddress address;
+
+  /** 0 in a device that {@link #openQueue} made. */
   private final long channel;
-  private final long domain;
-  private final long queue;
-  private final int bell;
+
+  /** An id that only finds the card, and hears of its removal. */
+  private final long anchor;
+
+  private final long portNumber;
+  private final Card card;
+  private final Domain domain;
+  private long queue;
+  private int bell;
   private boolean armed;
   private boolean eventsReady;
-  private boolean closed;
+  private boolean asyncEventsReady;
+  private boolean closed = true;
 
   BuiltinDevice(InetAddress address, int completionEntries) throws IOException {
     this.address = address;
     try {
-      channel = NativeVerbs.createEventChannel();
-      resources.add(this::destroyChannel);
-      // Binding finds the device, and the id hears of the device's removal.
-      long anchor = bind(0);
-      resources.add(() -> destroy(anchor));
-      long newDomain = NativeVerbs.allocateDomain(anchor);
-      resources.add(() -> NativeVerbs.freeDomain(newDomain));
-      long newQueue = NativeVerbs.createCompletionQueue(anchor, completionEntries);
-      resources.add(() -> NativeVerbs.destroyCompletionQueue(newQueue));
-      int newBell = NativeVerbs.createBell();
-      resources.add(() -> NativeVerbs.destroyBell(newBell));
-      domain = newDomain;
-      queue = newQueue;
-      bell = newBell;
+      long newChannel = NativeVerbs.createEventChannel();
+      resources.add(() -> NativeVerbs.destroyEventChannel(newChannel));
+      channel = newChannel;
+      long id = bind(0);
+      anchor = id;
+      long[] fields = new long[FIELDS];
+      NativeVerbs.describe(id, fields);
+      portNumber = fields[1];
+      Consumer<AsyncEvent> ear = this::onAsyncEvent;
+      Card joined = Card.join(fields[0], (int) fields[2], ear);
+      card = joined;
+      resources.add(() -> joined.leave(ear));
+      resources.add(() -> destroy(id));
+      domain = new Domain(id, joined.numaNode);
+      resources.add(domain);
+      createQueue(completionEntries, 0);
     } catch (IOException e) {
       resources.close();
       throw e;
     }
   }
 
+  private BuiltinDevice(BuiltinDevice first) {
+    address = first.address;
+    channel = 0;
+    anchor = first.anchor;
+    portNumber = first.portNumber;
+    card = first.card;
+    domain = first.domain;
+  }
+
+  @Override
+  public Device openQueue(int completionEntries, int number) throws IOException {
+    BuiltinDevice other = new BuiltinDevice(this);
+    try {
+      other.createQueue(completionEntries, number);
+    } catch (IOException e) {
+      other.close();
+      throw e;
+    }
+    queues.add(other.queue);
+    return other;
+  }
+
   @Override
   public Region register(int bytes) throws IOException {
-    long[] fields = new long[FIELDS];
-    ByteBuffer memory = NativeVerbs.register(domain, bytes, fields);
-    return new Region(memory, fields[1], (int) fields[2], () -> NativeVerbs.deregister(fields[0]));
+    return domain.allocate(bytes);
+  }
+
+  @Override
+  public Region registerMapping(ByteBuffer mapping) throws IOException {
+    return domain.register(mapping, false, () -> {});
+  }
+
+  @Override
+  public void tune(long id, OptionalInt typeOfService, int ackTimeout) throws IOException {
+    if (typeOfService.isPresent()) {
+      NativeVerbs.setTypeOfService(id, typeOfService.getAsInt());
+    }
+    NativeVerbs.setAckTimeout(id, ackTimeout);
   }
 
   @Override
@@ -82,12 +135,12 @@ final class BuiltinDevice implements Device {
 
   @Override
   public void resolveRoute(long id) throws IOException {
-    NativeVerbs.resolveRoute(id, RESOLVE_TIMEOUT_MS);
+    NativeVerbs.resolveRoute(id, ROUTE_TIMEOUT_MS);
   }
 
   @Override
   public void createQueuePair(long id, int maxSends, int maxReceives) throws IOException {
-    NativeVerbs.createQueuePair(id, domain, queue, maxSends, maxReceives);
+    NativeVerbs.createQueuePair(id, domain.handle, queue, maxSends, maxReceives);
   }
 
   @Override
@@ -107,12 +160,19 @@ final class BuiltinDevice implements Device {
 
   @Override
   public void postSends(long id, long tag, List<Region> regions) throws IOException {
-    NativeVerbs.postSends(id, tag, describe(regions), regions.size());
+    for (int i = 0; i < regions.size(); i++) {
+      describe(2 * i, regions.get(i));
+      describe(2 * i + 1, regions.get(i).tail());
+    }
+    NativeVerbs.postSends(id, tag, posts, regions.size());
   }
 
   @Override
   public void postReceives(long id, long tag, List<Region> regions) throws IOException {
-    NativeVerbs.postReceives(id, tag, describe(regions), regions.size());
+    for (int i = 0; i < regions.size(); i++) {
+      describe(i, regions.get(i));
+    }
+    NativeVerbs.postReceives(id, tag, posts, regions.size());
   }
 
   @Override
@@ -131,9 +191,27 @@ final class BuiltinDevice implements Device {
     }
     long[] fields = new long[4];
     eventsReady = NativeVerbs.nextEvent(channel, fields);
-    return eventsReady
-        ? new CmEvent(CmEvent.Type.of((int) fields[0]), (int) fields[1], fields[2], fields[3])
-        : null;
+    if (!eventsReady) {
+      return null;
+    }
+    CmEvent.Type type = CmEvent.Type.of((int) fields[0]);
+    if (type == CmEvent.Type.DEVICE_REMOVAL && fields[2] == anchor) {
+      card.onRemoved();
+    }
+    return new CmEvent(type, (int) fields[1], fields[2], fields[3]);
+  }
+
+  @Override
+  public @Nullable AsyncEvent nextAsyncEvent() throws IOException {
+    if (asyncEventsReady) {
+      asyncEventsReady = false;
+      card.readEvents();
+    }
+    AsyncEvent event = asyncEvents.poll();
+    while (event != null && isForAnotherPort(event)) {
+      event = asyncEvents.poll();
+    }
+    return event;
   }
 
   @Override
@@ -144,7 +222,8 @@ final class BuiltinDevice implements Device {
       armed = true;
       return;
     }
-    int ready = NativeVerbs.await(channel, queue, bell, timeoutMs);
+    int ready = NativeVerbs.await(channel, channel == 0 ? 0 : card.handle, queue, bell, timeoutMs);
+    asyncEventsReady |= (ready & NativeVerbs.ASYNC_READY) != 0;
     eventsReady |= (ready & NativeVerbs.EVENT_READY) != 0;
     armed &= (ready & NativeVerbs.COMPLETION_READY) == 0;
   }
@@ -164,18 +243,30 @@ final class BuiltinDevice implements Device {
     resources.close();
   }
 
-  private void destroyChannel() {
-    NativeVerbs.destroyEventChannel(channel);
+  private synchronized void createQueue(int entries, int number) throws IOException {
+    // A card's second port starts further on.
+    int vector = card.vectorFor(8 * (int) portNumber + number);
+    queue = NativeVerbs.createCompletionQueue(anchor, entries, vector);
+    resources.add(() -> NativeVerbs.destroyCompletionQueue(queue));
+    bell = NativeVerbs.createBell();
+    resources.add(() -> NativeVerbs.destroyBell(bell));
+    closed = false;
   }
 
-  private long[] describe(List<Region> regions) {
-    for (int i = 0; i < regions.size(); i++) {
-      Region region = regions.get(i);
-      posts[i * FIELDS] = region.address();
-      posts[i * FIELDS + 1] = region.bytes().limit();
-      posts[i * FIELDS + 2] = region.localKey();
-    }
-    return posts;
+  private void onAsyncEvent(AsyncEvent event) {
+    asyncEvents.add(event);
+    wake();
+  }
+
+  private boolean isForAnotherPort(AsyncEvent event) {
+    return (event.scope() == AsyncEvent.Scope.LINK && event.subject() != portNumber)
+        || (event.scope() == AsyncEvent.Scope.QUEUE && !queues.contains(event.subject()));
+  }
+
+  private void describe(int index, @Nullable Region region) {
+    posts[index * FIELDS] = region == null ? 0 : region.address();
+    posts[index * FIELDS + 1] = region == null ? 0 : region.bytes().limit();
+    posts[index * FIELDS + 2] = region == null ? 0 : region.localKey();
   }
 
   /** A link-local peer is on this device's link, whatever its own host calls that link. */

@@ -10,6 +10,7 @@ final class NativeVerbs {
 
   static final int EVENT_READY = 1;
   static final int COMPLETION_READY = 2;
+  static final int ASYNC_READY = 4;
 
   private NativeVerbs() {}
 
@@ -24,6 +25,21 @@ final class NativeVerbs {
 
   /** Destroys its queue pair too. */
   static native void destroyId(long id);
+
+  static native void setTypeOfService(long id, int value) throws IOException;
+
+  static native void setAckTimeout(long id, int value);
+
+  /** Fills in the id's card, its port's number, and how many completion vectors the card has. */
+  static native void describe(long id, long[] into);
+
+  static native String sysfsFolder(long card);
+
+  /** Fills in the type and the subject, if there is an event. */
+  static native boolean nextAsyncEvent(long card, long[] into) throws IOException;
+
+  /** Drops the process's hold on the kernel's device. Nothing may use the card afterwards. */
+  static native void letGoOfRemovedCard(long card);
 
   static native int listen(long id, int backlog) throws IOException;
 
@@ -43,19 +59,26 @@ final class NativeVerbs {
 
   static native void freeDomain(long domain);
 
-  /** Maps new memory, and fills in its registration's handle, address and local key. */
-  static native ByteBuffer register(long domain, int bytes, long[] into) throws IOException;
+  /** Maps new memory, on that NUMA node if it is not negative. */
+  static native ByteBuffer allocate(int bytes, int node) throws IOException;
 
-  /** Unmaps the memory too. */
+  static native void free(ByteBuffer memory);
+
+  /** Fills in the registration's handle, address and local key. */
+  static native void register(
+      long domain, ByteBuffer memory, boolean writable, boolean relaxedOrdering, long[] into)
+      throws IOException;
+
   static native void deregister(long handle);
 
-  /** Takes each buffer's address, length and local key. */
+  /** Takes the address, length and local key of two buffers for each; the second may be empty. */
   static native void postSends(long id, long tag, long[] buffers, int count) throws IOException;
 
+  /** Takes those of one buffer for each. */
   static native void postReceives(long id, long tag, long[] buffers, int count) throws IOException;
 
   /** With a completion channel of its own. */
-  static native long createCompletionQueue(long id, int entries) throws IOException;
+  static native long createCompletionQueue(long id, int entries, int vector) throws IOException;
 
   static native void destroyCompletionQueue(long queue);
 
@@ -71,6 +94,7 @@ final class NativeVerbs {
 
   static native void destroyBell(int bell);
 
-  /** Returns the {@code _READY} bits. */
-  static native int await(long channel, long queue, int bell, int timeoutMs) throws IOException;
+  /** Returns the {@code _READY} bits. A channel or card of 0 is not watched. */
+  static native int await(long channel, long card, long queue, int bell, int timeoutMs)
+      throws IOException;
 }

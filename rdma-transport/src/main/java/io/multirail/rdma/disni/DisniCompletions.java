@@ -67,7 +67,7 @@ final class DisniCompletions {
       return;
     }
     try {
-      if (bell.tryAcquire(timeoutMs, TimeUnit.MILLISECONDS)) {
+      if (bell.tryAcquire(timeoutMs < 0 ? Long.MAX_VALUE : timeoutMs, TimeUnit.MILLISECONDS)) {
         bell.drainPermits();
       }
     } catch (InterruptedException e) {

@@ -43,7 +43,8 @@ final class DisniDevice implements Device {
   private static final int PAGE_BYTES = 4096;
 
   private final Resources resources = new Resources();
-  private final Map<Long, RdmaCmId> ids = new ConcurrentHashMap<>();
+  private final Map<Long, RdmaCmId> ids;
+  private final boolean hearsEvents;
   private final InetAddress address;
   private final RdmaEventChannel channel;
   private final IbvPd domain;
@@ -51,6 +52,8 @@ final class DisniDevice implements Device {
 
   DisniDevice(InetAddress address, int completionEntries) throws IOException {
     this.address = address;
+    ids = new ConcurrentHashMap<>();
+    hearsEvents = true;
     try {
       channel = RdmaEventChannel.createEventChannel();
       resources.add(channel::destroyEventChannel);
@@ -67,6 +70,25 @@ final class DisniDevice implements Device {
       resources.close();
       throw e;
     }
+  }
+
+  private DisniDevice(DisniDevice first, int completionEntries) throws IOException {
+    address = first.address;
+    ids = first.ids;
+    hearsEvents = false;
+    channel = first.channel;
+    domain = first.domain;
+    try {
+      completions = new DisniCompletions(domain.getContext(), completionEntries, resources);
+    } catch (IOException e) {
+      resources.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Device openQueue(int completionEntries, int number) throws IOException {
+    return new DisniDevice(this, completionEntries);
   }
 
   @Override
@@ -127,7 +149,7 @@ final class DisniDevice implements Device {
 
   @Override
   public void resolveRoute(long id) throws IOException {
-    find(id).resolveRoute(RESOLVE_TIMEOUT_MS);
+    find(id).resolveRoute(ROUTE_TIMEOUT_MS);
   }
 
   @Override
@@ -137,6 +159,7 @@ final class DisniDevice implements Device {
     attributes.setSend_cq(completions.queue());
     attributes.setRecv_cq(completions.queue());
     attributes.cap().setMax_send_wr(maxSends);
+
     attributes.cap().setMax_recv_wr(maxReceives);
     find(id).createQP(domain, attributes);
   }
@@ -214,7 +237,7 @@ final class DisniDevice implements Device {
   @Override
   public void await(int timeoutMs) throws IOException {
     if (timeoutMs != 0) {
-      completions.await(EVENT_PERIOD_MS);
+      completions.await(hearsEvents ? EVENT_PERIOD_MS : timeoutMs);
     }
   }
 

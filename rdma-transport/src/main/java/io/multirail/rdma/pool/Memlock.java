@@ -24,12 +24,18 @@ public final class Memlock {
     return exempt || limit.equals("unlimited") ? UNLIMITED : Long.parseLong(limit);
   }
 
+  /** The unit in which the kernel pins. */
+  public static int pageBytes(Path process) throws IOException {
+    return Integer.parseInt(field(process.resolve("smaps"), "MMUPageSize:")) << 10;
+  }
+
   private static String field(Path file, String label) throws IOException {
-    for (String line : Files.readAllLines(file, StandardCharsets.ISO_8859_1)) {
-      if (line.startsWith(label)) {
-        return line.substring(label.length()).strip().split("\\s+", 2)[0];
-      }
+    try (var lines = Files.lines(file, StandardCharsets.ISO_8859_1)) {
+      return lines
+          .filter(line -> line.startsWith(label))
+          .map(line -> line.substring(label.length()).strip().split("\\s+", 2)[0])
+          .findFirst()
+          .orElseThrow(() -> new IOException(file + " has no line for " + label));
     }
-    throw new IOException(file + " has no line for " + label);
   }
 }

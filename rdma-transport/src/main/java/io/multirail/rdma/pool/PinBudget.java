@@ -1,12 +1,15 @@
 package io.multirail.rdma.pool;
 
+import io.multirail.rdma.verbs.Region;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The memory that all rails together may register. Each use has a quarter, so that none can starve
- * another, and the open rails share each quarter evenly. Any thread may call it.
+ * The memory that all rails together may register. Each use has a quarter of the working part, so
+ * that none can starve another, and the open rails share each quarter evenly. What is left is the
+ * surplus, which buys freedom from copies. Any thread may call it.
  */
 public final class PinBudget {
   /** What registered memory is for. */
@@ -17,7 +20,18 @@ public final class PinBudget {
     FETCHING
   }
 
+  /** A call into the driver, made without the budget's lock. */
+  @FunctionalInterface
+  public interface Registration {
+    @Nullable Region run() throws IOException;
+  }
+
   public static final int MIN_BYTES = 256 << 10;
+  public static final long USUAL_WORKING_BYTES = 256L << 20;
+  private static final long AMPLE_BYTES = 32L << 20;
+
+  /** What an mlx5 card pins for one queue pair. */
+  private static final int QUEUE_PAIR_BYTES = 12 << 10;
 
   private static final int MIN_BUFFER_BYTES = 8 << 10;
   private static final int MAX_BUFFER_BYTES = 64 << 10;
@@ -29,9 +43,12 @@ public final class PinBudget {
       "raise memlock (ulimit -l, limits.conf, or LimitMEMLOCK under systemd) to 8 MiB or more";
 
   private final Map<Use, Long> pinnedBytes = new EnumMap<>(Use.class);
-  private final long totalBytes;
+  private final long workingBytes;
   private final int bufferBytes;
+  private final int pageBytes;
+  private final long queuePairsEachWay;
   private final String limit;
+  private long surplusBytes;
   private volatile int rails;
 
   /**
@@ -39,18 +56,44 @@ public final class PinBudget {
    * @throws IOException if RDMA cannot work within these limits
    */
   public PinBudget(long memlockBytes, long maxPinnedBytes, long sliceBytes) throws IOException {
-    // Cards pin their queues too, out of the same limit.
-    long allowedBytes = memlockBytes - memlockBytes / 4;
-    totalBytes = Math.min(allowedBytes, maxPinnedBytes);
+    this(
+        memlockBytes,
+        maxPinnedBytes,
+        Math.max(USUAL_WORKING_BYTES, maxPinnedBytes / 2),
+        sliceBytes,
+        4096);
+  }
+
+  /**
+   * @param maxWorkingBytes what lies beyond this is the surplus
+   */
+  public PinBudget(
+      long memlockBytes, long maxPinnedBytes, long maxWorkingBytes, long sliceBytes, int pageBytes)
+      throws IOException {
+    this.pageBytes = pageBytes;
+    // Cards pin their queues too, out of the same limit. A quarter of that is for completions.
+    long queuesBytes = memlockBytes / 4;
+    queuePairsEachWay = (queuesBytes - queuesBytes / 4) / 2 / Math.max(QUEUE_PAIR_BYTES, pageBytes);
+    long allowedBytes = memlockBytes - queuesBytes;
+    long totalBytes = Math.min(allowedBytes, maxPinnedBytes);
+    workingBytes = Math.min(totalBytes, maxWorkingBytes);
+    surplusBytes = totalBytes - workingBytes;
     limit =
-        allowedBytes < maxPinnedBytes
+        allowedBytes < Math.min(maxPinnedBytes, maxWorkingBytes)
             ? "memlock is " + (memlockBytes >> 10) + " KiB; " + RAISE_MEMLOCK
-            : "rdma.maxPinned is " + (maxPinnedBytes >> 10) + " KiB; raise it";
-    if (totalBytes < MIN_BYTES) {
+            : "rdma.maxPinned is "
+                + (Math.min(maxPinnedBytes, maxWorkingBytes) >> 10)
+                + " KiB; raise it";
+    if (workingBytes < MIN_BYTES) {
       throw new IOException("too little memory can be pinned for RDMA: " + limit);
     }
-    long fitting = Long.highestOneBit(Math.min(totalBytes / 128, sliceBytes));
+    long fitting = Long.highestOneBit(Math.min(workingBytes / 128, sliceBytes));
     bufferBytes = (int) Math.max(MIN_BUFFER_BYTES, Math.min(MAX_BUFFER_BYTES, fitting));
+  }
+
+  /** Whether it has room for several completion queues on each port. */
+  public boolean isAmple() {
+    return workingBytes >= AMPLE_BYTES;
   }
 
   /** The size of this process's large buffers. */
@@ -64,9 +107,48 @@ public final class PinBudget {
   }
 
   /** How many regions of that size are one pool's share now. */
-  int shareOfRegions(int regionBytes) {
-    long share = quarterBytes() / Math.max(1, rails) / regionBytes;
-    return (int) Math.max(1, Math.min(MAX_REGIONS, share));
+  int shareOfRegions(Use use, int regionBytes) {
+    long regions = quarterBytes() / regionBytes;
+    regions = isForConnections(use) ? Math.min(regions, queuePairsEachWay) : regions;
+    return (int) Math.max(1, Math.min(MAX_REGIONS, regions / Math.max(1, rails)));
+  }
+
+  /**
+   * How many to register at once: whole pages, and few enough calls for a card that counts them.
+   */
+  int regionsPerChunk(Use use, int regionBytes) {
+    int worthwhile = isForConnections(use) ? 1 : Math.min(32, maxRegions(regionBytes) / 32);
+    return Math.max(Math.max(1, worthwhile), pageBytes / regionBytes);
+  }
+
+  /**
+   * Registers memory at the cost of the surplus, which the caller repays with {@link
+   * #unpinSurplus}. Null if that is used up. It costs nothing unless it returns a region.
+   */
+  public @Nullable Region registerFromSurplus(long bytes, Registration registration)
+      throws IOException {
+    if (!tryPinSurplus(bytes)) {
+      return null;
+    }
+    Region region = null;
+    try {
+      region = registration.run();
+      return region;
+    } finally {
+      if (region == null) {
+        unpinSurplus(bytes);
+      }
+    }
+  }
+
+  private synchronized boolean tryPinSurplus(long bytes) {
+    boolean fits = bytes <= surplusBytes;
+    surplusBytes -= fits ? bytes : 0;
+    return fits;
+  }
+
+  public synchronized void unpinSurplus(long bytes) {
+    surplusBytes += bytes;
   }
 
   public synchronized void addRails(int change) {
@@ -90,12 +172,17 @@ public final class PinBudget {
     return new IOException("out of pinned memory: " + limit);
   }
 
-  static IOException refusedByKernel(IOException cause) {
+  /** The kernel reports a used-up memlock as no more than a lack of memory. */
+  public static IOException refusedByKernel(IOException cause) {
     return new IOException(
         "cannot pin memory (" + cause.getMessage() + "); " + RAISE_MEMLOCK, cause);
   }
 
+  private static boolean isForConnections(Use use) {
+    return use == Use.ACCEPTED_CONNECTIONS || use == Use.DIALLED_CONNECTIONS;
+  }
+
   private long quarterBytes() {
-    return totalBytes / Use.values().length;
+    return workingBytes / Use.values().length;
   }
 }

@@ -3,36 +3,39 @@ package io.multirail.rdma.pool;
 import io.multirail.rdma.verbs.Device;
 import io.multirail.rdma.verbs.Region;
 import java.io.IOException;
-import org.apache.commons.pool2.BasePooledObjectFactory;
-import org.apache.commons.pool2.PooledObject;
-import org.apache.commons.pool2.impl.DefaultPooledObject;
-import org.apache.commons.pool2.impl.GenericObjectPool;
-import org.apache.commons.pool2.impl.GenericObjectPoolConfig;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One rail's registered buffers of one size and use, registered when first needed. Nothing ever
- * waits for one. Only the rail's thread calls it.
+ * waits for one. Any thread may call it.
+ *
+ * <p>A connection <i>borrows</i> a buffer for the card, within the rail's share. One that it then
+ * <i>lends</i> to a block's reader is made up for from the surplus, so readers starve no
+ * connection.
  */
 public final class RegionPool implements AutoCloseable {
   private static final long RETRY_NANOS = 100_000_000;
 
-  private final GenericObjectPool<Region> pool;
   private final PinBudget budget;
+  private final PinBudget.Use use;
   private final int regionBytes;
-  private int lent;
+  private final Chunks chunks;
 
-  /** After a failed registration, only regions that exist already are lent until this time. */
+  // Guarded by this.
+  private int borrowed;
+  private int lent;
+  private int surplusChunks;
+  private boolean closed;
+
+  /** After a failed registration, no other is tried for buffers until this time. */
   private long retryAtNanos = System.nanoTime();
 
   public RegionPool(Device device, PinBudget budget, PinBudget.Use use, int regionBytes) {
     this.budget = budget;
+    this.use = use;
     this.regionBytes = regionBytes;
-    GenericObjectPoolConfig<Region> config = new GenericObjectPoolConfig<>();
-    config.setJmxEnabled(false);
-    config.setMaxTotal(-1);
-    config.setMaxIdle(-1);
-    pool = new GenericObjectPool<>(new Registrar(device, use), config);
+    chunks = new Chunks(device, regionBytes, budget.regionsPerChunk(use, regionBytes));
   }
 
   public int regionBytes() {
@@ -40,32 +43,25 @@ public final class RegionPool implements AutoCloseable {
   }
 
   /** Fails with the limit that was hit, and how to lift it. */
-  public Region borrow() throws IOException {
-    if (lent >= budget.shareOfRegions(regionBytes)) {
+  public synchronized Region borrow() throws IOException {
+    if (borrowed >= share()) {
       throw budget.exhausted();
     }
-    try {
-      Region region = pool.borrowObject();
-      lent++;
-      region.bytes().clear();
-      return region;
-    } catch (IOException | RuntimeException e) {
-      throw e;
-    } catch (Exception e) {
-      throw new IOException(e);
+    if (chunks.idleRegions() == 0) {
+      addWorkingChunk();
     }
+    borrowed++;
+    Region region = chunks.take();
+    region.bytes().clear();
+    return region;
   }
 
   /**
    * A region for a connection that holds {@code held} already, if that is less than half of what is
    * free. So a connection that is stuck with its buffers leaves most to the others.
    */
-  public @Nullable Region tryBorrow(int held) {
-    int free = budget.shareOfRegions(regionBytes) - lent;
-    if (System.nanoTime() - retryAtNanos < 0) {
-      free = Math.min(free, pool.getNumIdle());
-    }
-    if (free <= 2 * held) {
+  public synchronized @Nullable Region tryBorrow(int held) {
+    if (!hasRoomBeyond(held) || (chunks.idleRegions() <= 2 * held && isWaitingToRetry())) {
       return null;
     }
     try {
@@ -77,56 +73,120 @@ public final class RegionPool implements AutoCloseable {
     }
   }
 
+  /** As {@link #tryBorrow}, for work that needs a place in the completion queue and no buffer. */
+  public synchronized boolean tryClaim(int held) {
+    boolean granted = hasRoomBeyond(held);
+    borrowed += granted ? 1 : 0;
+    return granted;
+  }
+
+  public synchronized void unclaim() {
+    borrowed--;
+  }
+
+  /** Whether a connection may hold a few more than it needs. */
+  public synchronized boolean isRoomy() {
+    return budget.isAmple() && borrowed < share() / 4;
+  }
+
   /** The card must have let go of the region. */
-  public void giveBack(Region region) {
+  public synchronized void giveBack(Region region) {
+    borrowed--;
+    chunks.giveBack(region);
+    rebalance();
+  }
+
+  /** Turns a borrowed region into a lent one, if the surplus can make up for it. */
+  public synchronized boolean tryLend() {
+    if (lent == surplusChunks * chunks.regionsEach && !tryAddSurplusChunk()) {
+      return false;
+    }
+    borrowed--;
+    lent++;
+    return true;
+  }
+
+  /** Also after the close, when the last region of a chunk frees it. */
+  public synchronized void giveBackLent(Region region) {
     lent--;
-    pool.setMaxIdle(Math.max(0, budget.shareOfRegions(regionBytes) - lent));
-    pool.returnObject(region);
+    chunks.giveBack(region);
+    if (closed) {
+      chunks.removeIdle(1).forEach(Region::free);
+    }
   }
 
   /** Gives up what exceeds this rail's share. */
-  public void rebalance() {
-    if (lent + pool.getNumIdle() > budget.shareOfRegions(regionBytes)) {
-      pool.clear();
+  public synchronized void rebalance() {
+    int excess =
+        ((chunks.count() - surplusChunks) * chunks.regionsEach - share()) / chunks.regionsEach;
+    if (excess > 0 && !closed) {
+      for (Region chunk : chunks.removeIdle(excess)) {
+        chunk.free();
+        budget.unpin(use, chunks.bytesEach);
+      }
     }
   }
 
+  /** Frees the surplus that lay unused since the last call. For the thread that will close it. */
+  public void trim() {
+    Set<Region> unused;
+    synchronized (this) {
+      int spare = (surplusChunks * chunks.regionsEach - lent) / chunks.regionsEach;
+      unused = chunks.removeIdle(Math.min(spare, chunks.unusedSinceLastAsked()));
+      surplusChunks -= unused.size();
+    }
+    unused.forEach(Region::free);
+    budget.unpinSurplus((long) unused.size() * chunks.bytesEach);
+  }
+
+  /** Lent regions stay readable. */
   @Override
-  public void close() {
-    pool.close();
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    budget.unpin(use, (chunks.count() - surplusChunks) * chunks.bytesEach);
+    budget.unpinSurplus((long) surplusChunks * chunks.bytesEach);
+    chunks.removeIdle(Integer.MAX_VALUE).forEach(Region::free);
+    if (lent > 0) {
+      chunks.unpinAll();
+    }
   }
 
-  private final class Registrar extends BasePooledObjectFactory<Region> {
-    private final Device device;
-    private final PinBudget.Use use;
+  private int share() {
+    return budget.shareOfRegions(use, regionBytes);
+  }
 
-    Registrar(Device device, PinBudget.Use use) {
-      this.device = device;
-      this.use = use;
+  private boolean hasRoomBeyond(int held) {
+    return share() - borrowed > 2 * held;
+  }
+
+  private boolean isWaitingToRetry() {
+    return System.nanoTime() - retryAtNanos < 0;
+  }
+
+  private void addWorkingChunk() throws IOException {
+    if (!budget.tryPin(use, chunks.bytesEach)) {
+      throw budget.exhausted();
     }
-
-    @Override
-    public Region create() throws IOException {
-      if (!budget.tryPin(use, regionBytes)) {
-        throw budget.exhausted();
-      }
-      try {
-        return device.register(regionBytes);
-      } catch (IOException e) {
-        budget.unpin(use, regionBytes);
-        throw PinBudget.refusedByKernel(e);
-      }
+    try {
+      chunks.add();
+    } catch (IOException e) {
+      budget.unpin(use, chunks.bytesEach);
+      throw PinBudget.refusedByKernel(e);
     }
+  }
 
-    @Override
-    public PooledObject<Region> wrap(Region region) {
-      return new DefaultPooledObject<>(region);
-    }
-
-    @Override
-    public void destroyObject(PooledObject<Region> pooled) {
-      pooled.getObject().free();
-      budget.unpin(use, regionBytes);
+  private boolean tryAddSurplusChunk() {
+    try {
+      boolean added =
+          !isWaitingToRetry() && budget.registerFromSurplus(chunks.bytesEach, chunks::add) != null;
+      surplusChunks += added ? 1 : 0;
+      return added;
+    } catch (IOException e) {
+      retryAtNanos = System.nanoTime() + RETRY_NANOS;
+      return false;
     }
   }
 }

@@ -10,20 +10,34 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The buffers of one send or receive queue: a few small ones that the connection owns, so that it
- * can always move, and large ones that it borrows for one message each.
+ * can always move, and large ones that it borrows for one message each. A send queue also has
+ * heads, for messages that are little more than a header or whose payload lies elsewhere.
  */
 final class Buffers {
+  static final int HEAD_BYTES = Stream.SMALL_BYTES / Stream.MAX_SENDS;
+
   private final Queue<Region> freeSmall = new ArrayDeque<>();
+  private final Queue<Region> freeHeads = new ArrayDeque<>();
   private final Queue<Region> inUse = new ArrayDeque<>();
   private final List<Region> unposted = new ArrayList<>();
   private final RegionPool pool;
   private int largeInUse;
+  private int headsInUse;
 
   Buffers(Region slab, int firstSmall, int smallCount, RegionPool pool) {
     this.pool = pool;
     for (int i = firstSmall; i < firstSmall + smallCount; i++) {
       freeSmall.add(slab.slice(i * Stream.SMALL_BYTES, Stream.SMALL_BYTES));
     }
+  }
+
+  /** Cuts one of the small buffers into heads. */
+  Buffers withHeads() {
+    Region small = freeSmall.remove();
+    for (int at = 0; at < Stream.SMALL_BYTES; at += HEAD_BYTES) {
+      freeHeads.add(small.slice(at, HEAD_BYTES));
+    }
+    return this;
   }
 
   static boolean isLarge(Region region) {
@@ -46,6 +60,26 @@ final class Buffers {
     return use(pool.tryBorrow(largeInUse));
   }
 
+  /** Only a large one that the pool will not miss. */
+  @Nullable Region takeSpareLarge() {
+    return pool.isRoomy() ? takeLarge() : null;
+  }
+
+  /** The completion queue has room for one head of each connection; the pool answers for more. */
+  @Nullable Region takeHead() {
+    if (freeHeads.isEmpty() || (headsInUse > 0 && !pool.tryClaim(headsInUse - 1 + largeInUse))) {
+      return null;
+    }
+    headsInUse++;
+    return use(freeHeads.remove());
+  }
+
+  /** Takes the oldest, which is large, out of the queue. The caller must end the loan. */
+  LentRegion lendOldest() {
+    largeInUse--;
+    return new LentRegion(inUse.remove(), pool);
+  }
+
   /** Those taken since the caller last posted and cleared this list. */
   List<Region> unposted() {
     return unposted;
@@ -58,9 +92,15 @@ final class Buffers {
 
   void freeOldest() {
     Region region = inUse.remove();
+    region.setTail(null);
     if (isLarge(region)) {
       largeInUse--;
       pool.giveBack(region);
+    } else if (region.bytes().capacity() == HEAD_BYTES) {
+      freeHeads.add(region);
+      if (--headsInUse > 0) {
+        pool.unclaim();
+      }
     } else {
       freeSmall.add(region);
     }

@@ -33,6 +33,10 @@ final class Credits {
     return (large & 1) != 0;
   }
 
+  boolean hasLarge() {
+    return large != 0;
+  }
+
   boolean areRecalled() {
     return recalled > 0;
   }

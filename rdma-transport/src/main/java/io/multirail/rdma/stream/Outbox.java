@@ -1,17 +1,36 @@
 package io.multirail.rdma.stream;
 
+import io.multirail.rdma.pool.internal.PinnedBuffer;
+import io.multirail.rdma.verbs.Region;
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Messages on their way into send buffers. Each is released when its last byte has been sent. */
+/** Messages on their way to the card. Each is released when its last byte has been sent. */
 final class Outbox {
-  private final Queue<Message> waiting = new ArrayDeque<>();
-  private final Queue<Message> copied = new ArrayDeque<>();
+  private static final class Entry {
+    final Message message;
+    final long bytes;
+
+    Entry(Message message) {
+      this.message = message;
+      long sum = 0;
+      for (Message.Part part : message.parts()) {
+        sum += part.length();
+      }
+      bytes = sum;
+    }
+  }
+
+  private final Queue<Entry> waiting = new ArrayDeque<>();
+  private final Queue<Entry> posted = new ArrayDeque<>();
   private final Consumer<Message> release;
   private int partIndex;
   private int partOffset;
@@ -25,47 +44,90 @@ final class Outbox {
   }
 
   void add(Message message) {
-    waiting.add(message);
-    waitingBytes += lengthOf(message);
+    Entry entry = new Entry(message);
+    waiting.add(entry);
+    waitingBytes += entry.bytes;
   }
 
   long waitingBytes() {
     return waitingBytes;
   }
 
-  /** Copies the next bytes, until they run out or {@code into} is full. */
+  /** The whole length of the message that the next byte belongs to. */
+  long currentMessageBytes() {
+    return waiting.isEmpty() ? 0 : waiting.element().bytes;
+  }
+
+  /** How many of the next bytes, up to {@code most}, lie where the card cannot read them. */
+  int bytesToCopy(int most) {
+    long bytes = -partOffset;
+    int first = partIndex;
+    for (Entry entry : waiting) {
+      List<Message.Part> parts = entry.message.parts();
+      for (int i = first; i < parts.size(); i++) {
+        if (bytes >= most || pinnedRegionOf(parts.get(i)) != null) {
+          return (int) Math.max(0, Math.min(bytes, most));
+        }
+        bytes += parts.get(i).length();
+      }
+      first = 0;
+    }
+    return (int) Math.min(bytes, most);
+  }
+
+  /** Fills {@code into}, which has room for no more than {@link #bytesToCopy}. */
   void copyTo(ByteBuffer into) throws IOException {
     int end = into.limit();
-    while (into.position() < end && !waiting.isEmpty()) {
-      Message message = waiting.element();
-      Message.Part part = message.parts().get(partIndex);
+    while (into.position() < end) {
+      Message.Part part = currentPart();
       int bytes = Math.min(end - into.position(), part.length() - partOffset);
       copy(part, into.limit(into.position() + bytes));
-      waitingBytes -= bytes;
-      partOffset += bytes;
-      if (partOffset == part.length()) {
-        partOffset = 0;
-        if (++partIndex == message.parts().size()) {
-          partIndex = 0;
-          copied.add(waiting.remove());
-        }
-      }
+      advance(part, bytes);
     }
+  }
+
+  /** Up to that many of the next bytes, if the card can read them where they lie. */
+  @Nullable Region takePinned(int most) {
+    Region whole = waiting.isEmpty() || most == 0 ? null : pinnedRegionOf(currentPart());
+    if (whole == null) {
+      return null;
+    }
+    Message.Part part = currentPart();
+    int bytes = Math.min(most, part.length() - partOffset);
+    Region run = whole.slice(partOffset, bytes);
+    advance(part, bytes);
+    return run;
   }
 
   void onSent(int bytes) {
     sentBytes += bytes;
-    while (!copied.isEmpty() && lengthOf(copied.element()) <= sentBytes) {
-      sentBytes -= lengthOf(copied.element());
-      release.accept(copied.remove());
+    while (!posted.isEmpty() && posted.element().bytes <= sentBytes) {
+      sentBytes -= posted.element().bytes;
+      release.accept(posted.remove().message);
     }
   }
 
   void releaseAll() {
-    copied.addAll(waiting);
+    posted.addAll(waiting);
     waiting.clear();
-    while (!copied.isEmpty()) {
-      release.accept(copied.remove());
+    while (!posted.isEmpty()) {
+      release.accept(posted.remove().message);
+    }
+  }
+
+  private Message.Part currentPart() {
+    return waiting.element().message.parts().get(partIndex);
+  }
+
+  private void advance(Message.Part part, int bytes) {
+    waitingBytes -= bytes;
+    partOffset += bytes;
+    if (partOffset == part.length()) {
+      partOffset = 0;
+      if (++partIndex == waiting.element().message.parts().size()) {
+        partIndex = 0;
+        posted.add(waiting.remove());
+      }
     }
   }
 
@@ -85,11 +147,9 @@ final class Outbox {
     }
   }
 
-  private static long lengthOf(Message message) {
-    long bytes = 0;
-    for (Message.Part part : message.parts()) {
-      bytes += part.length();
-    }
-    return bytes;
+  private static @Nullable Region pinnedRegionOf(Message.Part part) {
+    SendBuffer buffer =
+        part instanceof Message.BufferPart ? ((Message.BufferPart) part).sendBuffer() : null;
+    return buffer instanceof PinnedBuffer ? ((PinnedBuffer) buffer).region() : null;
   }
 }

@@ -19,6 +19,10 @@ final class ReceiveWindow {
   private long freshBytes;
 
   private int peerBacklogBytes;
+
+  /** Large replies are due, which the peer keeps out of small receives if it can. */
+  private boolean bulk;
+
   private boolean busy;
   private boolean recallDue;
   private boolean recallUnanswered;
@@ -34,6 +38,7 @@ final class ReceiveWindow {
   void expect(long bytes) {
     askedBytes += bytes;
     freshBytes += bytes;
+    bulk |= bytes > Stream.BULK_BYTES;
     busy = true;
     recallDue = false;
   }
@@ -58,13 +63,19 @@ final class ReceiveWindow {
   /** Takes the buffers to post next; a large message carries {@code largePayloadBytes}. */
   void refill(int largePayloadBytes) {
     long wantedBytes = Math.max(freshBytes, Math.min(askedBytes, peerBacklogBytes));
+    bulk &= wantedBytes > 0;
     while (buffers.inUse() < Stream.MAX_RECEIVES
         && capacityBytes(largePayloadBytes) < wantedBytes
         && buffers.takeLarge() != null) {
       largeUngranted |= 1L << ungranted++;
     }
     while (buffers.inUse() < Stream.SMALL_RECEIVES) {
-      buffers.takeSmall();
+      // The end of a reply would be copied out of a small one.
+      if (bulk && buffers.takeSpareLarge() != null) {
+        largeUngranted |= 1L << ungranted;
+      } else {
+        buffers.takeSmall();
+      }
       ungranted++;
     }
   }
@@ -90,7 +101,7 @@ final class ReceiveWindow {
   }
 
   private long capacityBytes(int largePayloadBytes) {
-    int small = buffers.inUse() - buffers.largeInUse();
+    int small = bulk ? 0 : buffers.inUse() - buffers.largeInUse();
     return (long) buffers.largeInUse() * largePayloadBytes
         + (long) small * Stream.SMALL_PAYLOAD_BYTES;
   }

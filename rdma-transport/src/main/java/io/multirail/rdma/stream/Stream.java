@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A byte stream in both directions over one queue pair. Every SEND uses up one of the peer's
- * receives, and is made only against a credit for it. Only the rail's thread calls it.
+ * receives, and is made only against a credit for it. Only one data thread calls it.
  */
 public final class Stream {
   /** Posts a batch of buffers on one queue. */
@@ -28,14 +28,18 @@ public final class Stream {
 
   public static final int MAX_SENDS = 32;
   static final int SMALL_PAYLOAD_BYTES = SMALL_BYTES - Header.BYTES;
+
+  /** A message longer than all the small receives together needs a large one anyway. */
+  static final int BULK_BYTES = SMALL_RECEIVES * SMALL_PAYLOAD_BYTES;
+
   private static final int SMALL_SENDS = 2;
   public static final int SMALL_BUFFERS = SMALL_RECEIVES + SMALL_SENDS;
 
   /** All that an idle connection pins. */
   public static final int SLAB_BYTES = SMALL_BUFFERS * SMALL_BYTES;
 
-  /** Few enough that the card starts early, and that other connections get their turn. */
-  private static final int SENDS_PER_TURN = 8;
+  /** A slice in one call. Other connections then get their turn. */
+  private static final int SENDS_PER_TURN = MAX_SENDS;
 
   private final Header header = new Header();
   private final Credits credits = new Credits();
@@ -60,7 +64,7 @@ public final class Stream {
       RegionPool fetching,
       Consumer<Message> release) {
     receives = new Buffers(slab, 0, SMALL_RECEIVES, fetching);
-    sends = new Buffers(slab, SMALL_RECEIVES, SMALL_SENDS, serving);
+    sends = new Buffers(slab, SMALL_RECEIVES, SMALL_SENDS, serving).withHeads();
     window = new ReceiveWindow(receives);
     outbox = new Outbox(release);
     bufferBytes = fetching.regionBytes();
@@ -109,6 +113,15 @@ public final class Stream {
     agreedBytes = Math.min(bufferBytes, header.bufferBytes);
     maySpeak = true;
     window.onReceived(message.remaining(), header.backlogBytes);
+    if (Buffers.isLarge(receives.oldest()) && message.hasRemaining()) {
+      LentRegion loan = receives.lendOldest();
+      try {
+        handler.onLentBytes(message, loan);
+      } finally {
+        loan.letGo();
+      }
+      return;
+    }
     if (message.hasRemaining()) {
       handler.onBytes(message);
     }
@@ -116,11 +129,14 @@ public final class Stream {
   }
 
   public void onSent() {
-    int payloadBytes = sends.oldest().bytes().limit() - Header.BYTES;
+    Region tail = sends.oldest().tail();
+    int payloadBytes =
+        sends.oldest().bytes().limit() - Header.BYTES + (tail == null ? 0 : tail.bytes().limit());
     sends.freeOldest();
     outbox.onSent(payloadBytes);
   }
 
+  /** Only once the queue pair has been destroyed, since the card may read their memory. */
   public void releaseMessages() {
     outbox.releaseAll();
   }
@@ -137,13 +153,16 @@ public final class Stream {
     if (!due || !maySpeak || !credits.allow(window.hasGrants()) || sends.inUse() == MAX_SENDS) {
       return false;
     }
-    int roomBytes = credits.nextIsLarge() ? agreedBytes : SMALL_BYTES;
-    Region region = takeSendBuffer(Math.min(roomBytes - Header.BYTES, outbox.waitingBytes()));
+    int roomBytes = roomInNextReceive();
+    int copiedBytes = outbox.bytesToCopy(roomBytes);
+    Region region = takeSendBuffer(copiedBytes);
     if (region == null) {
       return false;
     }
     ByteBuffer message = region.bytes();
-    outbox.copyTo(message.limit(Math.min(roomBytes, message.capacity())).position(Header.BYTES));
+    copiedBytes = Math.min(copiedBytes, message.capacity() - Header.BYTES);
+    outbox.copyTo(message.limit(Header.BYTES + copiedBytes).position(Header.BYTES));
+    region.setTail(outbox.takePinned(roomBytes - copiedBytes));
     window.grantIn(header);
     header.bufferBytes = bufferBytes;
     header.backlogBytes = (int) Math.min(Integer.MAX_VALUE, outbox.waitingBytes());
@@ -153,11 +172,25 @@ public final class Stream {
     return true;
   }
 
+  /** A large reply passes over small receives, out of which the peer would have to copy it. */
+  private int roomInNextReceive() {
+    if (credits.nextIsLarge()) {
+      return agreedBytes - Header.BYTES;
+    }
+    return credits.hasLarge() && outbox.currentMessageBytes() > BULK_BYTES
+        ? 0
+        : SMALL_PAYLOAD_BYTES;
+  }
+
   /** Null only while sends are under way, whose completion brings another try. */
-  private @Nullable Region takeSendBuffer(long payloadBytes) {
+  private @Nullable Region takeSendBuffer(int payloadBytes) {
+    if (payloadBytes <= Buffers.HEAD_BYTES - Header.BYTES) {
+      Region head = sends.takeHead();
+      return head != null ? head : sends.takeSmall();
+    }
     if (payloadBytes <= SMALL_PAYLOAD_BYTES) {
       Region small = sends.takeSmall();
-      return small != null || payloadBytes == 0 ? small : sends.takeLarge();
+      return small != null ? small : sends.takeLarge();
     }
     Region large = sends.takeLarge();
     // A small message wastes a large receive: better to wait for a buffer that is on its way back.

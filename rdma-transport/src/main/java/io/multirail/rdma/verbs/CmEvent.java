@@ -71,6 +71,10 @@ public final class CmEvent {
         return ": the peer does not answer; check the cable, switch and firewall";
       case REJECTED:
         return ": nothing listens there, or the peer has run out of pinned memory";
+      case DEVICE_REMOVAL:
+        return ": the card or its driver has gone";
+      case ADDR_CHANGE:
+        return ": the address has moved to another card, as when a bond fails over";
       default:
         return "";
     }

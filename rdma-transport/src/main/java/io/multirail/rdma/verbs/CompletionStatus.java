@@ -13,6 +13,8 @@ public final class CompletionStatus {
     switch (status) {
       case 1:
         return "IBV_WC_LOC_LEN_ERR: the peer sent more than a receive buffer holds";
+      case 2:
+        return "IBV_WC_LOC_QP_OP_ERR: the card could not send; check that the port is up";
       case 9:
         return "IBV_WC_REM_INV_REQ_ERR: the peer's card refused a send";
       case 12:

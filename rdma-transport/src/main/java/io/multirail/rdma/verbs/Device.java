@@ -1,14 +1,17 @@
 package io.multirail.rdma.verbs;
 
+import io.multirail.rdma.verbs.internal.AsyncEvent;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One local address's event channel, protection domain and completion queue. An {@code id} stands
- * for an rdma_cm id. One thread makes all calls, except where noted.
+ * for an rdma_cm id. One thread makes all calls on a device, except where noted.
  */
 public interface Device extends AutoCloseable {
   /** The most buffers in one post. */
@@ -19,14 +22,45 @@ public interface Device extends AutoCloseable {
 
   int BACKLOG = 1024;
 
+  /** A subnet manager may be busy with a whole cluster's questions. */
+  int ROUTE_TIMEOUT_MS = 10_000;
+
   /** Allows a second ARP request, yet names the error before the engine gives up on a probe. */
   int RESOLVE_TIMEOUT_MS = 1500;
 
   /** Retransmissions before a send fails. Soft-RoCE takes the maximum, 7, to mean for ever. */
   int RETRIES = 6;
 
-  /** Allocates and registers memory, for local access only. */
+  /**
+   * Another completion queue of the same domain, for another thread. That thread posts, polls and
+   * waits on it, and hears of no events. This device's thread makes its queue pairs, and closes it.
+   *
+   * @param number tells a port's queues apart, to spread their interrupts
+   */
+  default Device openQueue(int completionEntries, int number) throws IOException {
+    throw new IOException("this binding has one completion queue");
+  }
+
+  /** Allocates and registers memory, for local access only. Any thread may call this. */
   Region register(int bytes) throws IOException;
+
+  /** Registers a file's mapping for sending. Freeing the region leaves it mapped. Any thread. */
+  default Region registerMapping(ByteBuffer mapping) throws IOException {
+    throw new IOException("this binding registers no file");
+  }
+
+  /**
+   * To be called before the id listens, resolves or accepts. What the binding or the kernel lacks
+   * is left out.
+   *
+   * @param ackTimeout the retransmit timer is 4.096 microseconds times two to this power
+   */
+  default void tune(long id, OptionalInt typeOfService, int ackTimeout) throws IOException {}
+
+  /** The next of this port's events that {@link #await} has noticed, if any. */
+  default @Nullable AsyncEvent nextAsyncEvent() throws IOException {
+    return null;
+  }
 
   /** A new id, bound to this device's address and to {@code port}, or to any if that is 0. */
   long bind(int port) throws IOException;
@@ -41,6 +75,7 @@ public interface Device extends AutoCloseable {
 
   void resolveAddress(long id, InetSocketAddress remote) throws IOException;
 
+  /** Any thread may call this. With ibacm it blocks, under a lock of the whole process. */
   void resolveRoute(long id) throws IOException;
 
   void createQueuePair(long id, int maxSends, int maxReceives) throws IOException;
@@ -53,7 +88,9 @@ public interface Device extends AutoCloseable {
   /** Disconnects or rejects. On return the card has let go of every buffer posted on the id. */
   void destroy(long id);
 
-  /** Sends each region's bytes up to its limit. Each send completes, with {@code tag}. */
+  /**
+   * Sends each region's bytes up to its limit, and its tail. Each send completes, with {@code tag}.
+   */
   void postSends(long id, long tag, List<Region> regions) throws IOException;
 
   /** Offers each region's bytes up to its limit. Each receive completes, with {@code tag}. */

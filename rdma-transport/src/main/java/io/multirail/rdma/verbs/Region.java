@@ -1,19 +1,38 @@
 package io.multirail.rdma.verbs;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Registered memory. */
 public final class Region {
   private final ByteBuffer bytes;
   private final long address;
   private final int localKey;
-  private final Runnable deregister;
+  private final Runnable unmap;
+  private final Region whole;
+  private Runnable deregister;
+  private @Nullable Region tail;
 
   public Region(ByteBuffer bytes, long address, int localKey, Runnable deregister) {
+    this(bytes, address, localKey, deregister, () -> {});
+  }
+
+  public Region(ByteBuffer bytes, long address, int localKey, Runnable deregister, Runnable unmap) {
     this.bytes = bytes;
     this.address = address;
     this.localKey = localKey;
     this.deregister = deregister;
+    this.unmap = unmap;
+    whole = this;
+  }
+
+  private Region(Region from, int offset, int length) {
+    bytes = from.bytes.duplicate().limit(offset + length).position(offset).slice();
+    address = from.address + offset;
+    localKey = from.localKey;
+    deregister = () -> {};
+    unmap = () -> {};
+    whole = from.whole;
   }
 
   /** Always the same object: its limit is the length that a post uses. */
@@ -31,12 +50,32 @@ public final class Region {
 
   /** A part that lives as long as the whole. */
   public Region slice(int offset, int length) {
-    ByteBuffer part = bytes.duplicate().limit(offset + length).position(offset).slice();
-    return new Region(part, address + offset, localKey, () -> {});
+    return new Region(this, offset, length);
+  }
+
+  /** The registration that this is, or is a part of. */
+  public Region whole() {
+    return whole;
+  }
+
+  /** What a send of this region carries after the region's own bytes. */
+  public @Nullable Region tail() {
+    return tail;
+  }
+
+  public void setTail(@Nullable Region value) {
+    tail = value;
+  }
+
+  /** Ends the registration, if it has not ended. The memory stays readable. */
+  public synchronized void unpin() {
+    deregister.run();
+    deregister = () -> {};
   }
 
   /** Unpins and frees the memory, which nothing may touch afterwards. */
   public void free() {
-    deregister.run();
+    unpin();
+    unmap.run();
   }
 }

@@ -4,13 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.multirail.rdma.FakeFabric;
+import io.multirail.rdma.pool.internal.PortSendMemory;
 import io.multirail.rdma.verbs.Region;
+import io.multirail.transport.internal.SendBuffer;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +64,81 @@ class PinBudgetTest {
     assertThat(borrowAll(second)).hasSize(24);
     assertThat(borrowAll(first)).hasSize(24);
     assertThat(fabric.pinnedBytes).hasValue(6 * MIB / 4);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4096, 12288, 64", "65536, 65536, 12"})
+  void connectionsLeaveRoomForWhatTheirQueuePairsPin(
+      int pageBytes, long queuePairBytes, int connections) throws IOException {
+    PinBudget budget = new PinBudget(8 * MIB, Long.MAX_VALUE, 256 * MIB, MIB, pageBytes);
+    RegionPool slabs =
+        new RegionPool(
+            fabric.open(InetAddress.getLoopbackAddress(), 0),
+            budget,
+            PinBudget.Use.ACCEPTED_CONNECTIONS,
+            16 << 10);
+
+    assertThat(borrowAll(slabs))
+        .hasSize(connections)
+        .allMatch(slab -> slab.whole().bytes().capacity() % pageBytes == 0);
+    assertThat(2L * connections * queuePairBytes).isLessThan(8 * MIB / 4);
+  }
+
+  @Test
+  void lentBuffersOutliveThePoolAndAnUnusedSurplusGoesBack() throws IOException {
+    RegionPool pool =
+        poolOnNewRail(new PinBudget(Memlock.UNLIMITED, Long.MAX_VALUE, 256 * MIB, MIB, 4096));
+    List<Region> lent = new ArrayList<>();
+    for (int i = 0; i < 2000; i++) {
+      lent.add(pool.borrow());
+      assertThat(pool.tryLend()).isTrue();
+    }
+    Region last = lent.remove(0);
+    lent.forEach(pool::giveBackLent);
+
+    pool.trim();
+    assertThat(fabric.pinnedBytes).hasValueGreaterThan(100 * MIB);
+    pool.trim();
+    assertThat(fabric.pinnedBytes)
+        .as("a chunk to work with, and one for the last reader")
+        .hasValue(2 * 2L * MIB);
+    pool.close();
+    assertThat(fabric.pinnedBytes).hasValue(0);
+    pool.giveBackLent(last);
+    assertThat(fabric.pinnedBytes).hasValue(0);
+  }
+
+  @Test
+  void aKernelThatRefusesMappingsIsLeftAloneForAWhileAndFilesAreStaged(@TempDir Path folder)
+      throws IOException {
+    PinBudget budget = new PinBudget(Memlock.UNLIMITED, Long.MAX_VALUE, 256 * MIB, MIB, 4096);
+    try (PortSendMemory memory =
+            new PortSendMemory(fabric.open(InetAddress.getLoopbackAddress(), 0), budget, 1, 4096);
+        FileChannel file = FileChannel.open(Files.write(folder.resolve("data"), new byte[MIB]))) {
+      assertThat(memory.maps(MIB)).isTrue();
+
+      assertThat(memory.map(file, 0, MIB)).isNull();
+
+      assertThat(memory.maps(MIB)).isFalse();
+      assertThat(memory.take(MIB)).hasSize(1).allSatisfy(SendBuffer::release);
+      memory.trim();
+      assertThat(memory.maps(MIB)).isTrue();
+    }
+    assertThat(fabric.pinnedBytes).hasValue(0);
+  }
+
+  @Test
+  void aSentBufferIsReleasedWhileAnotherThreadRegisters() throws IOException {
+    PinBudget budget = new PinBudget(Memlock.UNLIMITED, Long.MAX_VALUE, 256 * MIB, MIB, 4096);
+    try (PortSendMemory memory =
+        new PortSendMemory(fabric.open(InetAddress.getLoopbackAddress(), 0), budget, 1, 0)) {
+      SendBuffer sent = memory.take(2 * MIB).get(0);
+      fabric.beforeRegistering =
+          () -> CompletableFuture.runAsync(sent::release).orTimeout(30, TimeUnit.SECONDS).join();
+
+      assertThat(memory.take(MIB)).hasSize(1).allSatisfy(SendBuffer::release);
+    }
+    assertThat(fabric.pinnedBytes).hasValue(0);
   }
 
   private RegionPool poolOnNewRail(PinBudget budget) {

@@ -7,9 +7,12 @@ import io.multirail.rdma.Recorder;
 import io.multirail.rdma.pool.Memlock;
 import io.multirail.rdma.pool.PinBudget;
 import io.multirail.rdma.pool.RegionPool;
+import io.multirail.rdma.pool.internal.PortSendMemory;
 import io.multirail.rdma.verbs.Device;
 import io.multirail.rdma.verbs.Region;
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendBuffer;
+import io.multirail.transport.internal.SendMemory;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -25,12 +28,20 @@ final class SimulatedHost {
   final FakeFabric fabric = new FakeFabric();
   final RegionPool serving;
   final RegionPool fetching;
+  final PortSendMemory sendMemory;
 
   SimulatedHost(long maxPinnedBytes, int sliceBytes) throws IOException {
-    PinBudget budget = new PinBudget(Memlock.UNLIMITED, maxPinnedBytes, sliceBytes);
+    this(maxPinnedBytes, 0, sliceBytes);
+  }
+
+  SimulatedHost(long workingBytes, long surplusBytes, int sliceBytes) throws IOException {
+    PinBudget budget =
+        new PinBudget(
+            Memlock.UNLIMITED, workingBytes + surplusBytes, workingBytes, sliceBytes, 4096);
     Device device = fabric.open(InetAddress.getLoopbackAddress(), 0);
     serving = new RegionPool(device, budget, PinBudget.Use.SERVING, budget.bufferBytes());
     fetching = new RegionPool(device, budget, PinBudget.Use.FETCHING, budget.bufferBytes());
+    sendMemory = new PortSendMemory(device, budget, 1, 0);
   }
 
   /** Returns the connector's end. */
@@ -45,6 +56,7 @@ final class SimulatedHost {
   long closeAndCountPinnedBytes() {
     serving.close();
     fetching.close();
+    sendMemory.close();
     return fabric.pinnedBytes.get();
   }
 
@@ -57,15 +69,18 @@ final class SimulatedHost {
     int unreleased;
     int sendCount;
     int largestSendBytes;
+    long gatheredBytes;
 
     private final Queue<Region> postedSends = new ArrayDeque<>();
     private final Queue<Integer> receiveCompletions = new ArrayDeque<>();
+    private final SendMemory sendMemory;
     private int sendCompletions;
 
     /** Like the rail's thread, it posts only when something has happened to this stream. */
     private boolean scheduled = true;
 
     End(SimulatedHost host, boolean connector) throws IOException {
+      sendMemory = host.sendMemory;
       Region slab = new Region(ByteBuffer.allocate(Stream.SLAB_BYTES), 0, 0, () -> {});
       stream = new Stream(connector, slab, host.serving, host.fetching, Message::release);
       stream.postReceives(postedReceives::addAll);
@@ -77,13 +92,32 @@ final class SimulatedHost {
       random.nextBytes(payload);
       sent.writeBytes(payload);
       List<Message.Part> parts = new ArrayList<>();
+      List<SendBuffer> pinned = new ArrayList<>();
       for (int at = 0; at < bytes; ) {
         int length = random.nextBoolean() ? bytes - at : 1 + random.nextInt(bytes - at);
-        parts.add(new Message.BufferPart(ByteBuffer.wrap(payload, at, length)));
-        at += length;
+        List<SendBuffer> buffers = random.nextBoolean() ? sendMemory.take(length) : List.of();
+        pinned.addAll(buffers);
+        if (buffers.isEmpty()) {
+          parts.add(new Message.BufferPart(ByteBuffer.wrap(payload, at, length)));
+          at += length;
+        }
+        for (SendBuffer buffer : buffers) {
+          at += buffer.bytes().put(payload, at, buffer.bytes().remaining()).position();
+          parts.add(Message.BufferPart.of(buffer));
+        }
       }
       unreleased++;
-      stream.send(new Message(parts, () -> unreleased--));
+      stream.send(
+          new Message(
+              parts,
+              () -> {
+                pinned.forEach(SendBuffer::release);
+                unreleased--;
+              }));
+      scheduled = true;
+    }
+
+    void schedule() {
       scheduled = true;
     }
 
@@ -103,10 +137,11 @@ final class SimulatedHost {
         assertThat(postedSends.size() + sendCompletions).isLessThanOrEqualTo(Stream.MAX_SENDS);
         assertThat(postedSends.size()).as("credit").isLessThanOrEqualTo(peer.postedReceives.size());
       } else if (which == 1 && !postedSends.isEmpty()) {
-        ByteBuffer message = postedSends.remove().bytes().duplicate();
-        peer.postedReceives.remove().bytes().duplicate().put(message);
-        peer.receiveCompletions.add(message.limit());
-        largestSendBytes = Math.max(largestSendBytes, message.limit());
+        Region send = postedSends.remove();
+        gatheredBytes += send.tail() == null ? 0 : send.tail().bytes().limit();
+        int bytes = FakeFabric.deliver(send, peer.postedReceives.remove());
+        peer.receiveCompletions.add(bytes);
+        largestSendBytes = Math.max(largestSendBytes, bytes);
         sendCount++;
         sendCompletions++;
       } else if (which == 2 && sendCompletions > 0) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.multirail.rdma.stream.SimulatedHost.End;
 import io.multirail.transport.Message;
+import io.multirail.transport.internal.SendBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -88,6 +89,39 @@ class StreamTest {
   }
 
   @Test
+  void withASurplusNoByteOfALargeReplyIsCopiedAtEitherEnd() throws IOException {
+    SimulatedHost server = new SimulatedHost(64 * MIB, 64 * MIB, MIB);
+    End near = new SimulatedHost(64 * MIB, 64 * MIB, MIB).connectTo(server);
+    long total = 0;
+
+    for (int bytes : List.of(Stream.BULK_BYTES + 1, 65_520, 65_521, MIB, 2 * MIB)) {
+      request(near, bytes);
+      settle(near);
+      SendBuffer reply = server.sendMemory.take(bytes).get(0);
+      near.peer.stream.send(new Message(List.of(Message.BufferPart.of(reply)), reply::release));
+      near.peer.schedule();
+      settle(near);
+      total += bytes;
+    }
+
+    assertThat(near.peer.gatheredBytes).isEqualTo(total);
+    assertThat(near.received.keptBytes).isEqualTo(total);
+  }
+
+  @Test
+  void readersThatKeepTheWholeSurplusCostCopiesAndNoBuffers() throws IOException {
+    End near = new SimulatedHost(64 * MIB, MIB, MIB).connectTo(new SimulatedHost(64 * MIB, MIB));
+    request(near, 8 * MIB);
+    near.peer.send(8 * MIB, random);
+
+    settle(near);
+
+    assertThat(near.received.keptBytes).isBetween(1L, 8L * MIB - 1);
+    assertThat(near.peer.sendCount).isLessThan(160);
+    assertArrived(near.peer);
+  }
+
+  @Test
   void pausedPeersDoNotStarveTheOthers() throws IOException {
     SimulatedHost host = new SimulatedHost(6 * MIB, MIB);
     for (int paused = 1; paused <= 40; paused++) {
@@ -144,7 +178,11 @@ class StreamTest {
   private static void simulate(Random random) throws IOException {
     List<SimulatedHost> hosts = new ArrayList<>();
     for (int i = 0; i < 2; i++) {
-      hosts.add(new SimulatedHost((256L << 10) << random.nextInt(9), 4096 << random.nextInt(6)));
+      hosts.add(
+          new SimulatedHost(
+              (256L << 10) << random.nextInt(9),
+              random.nextInt(3) * 3L * MIB,
+              4096 << random.nextInt(6)));
       if (random.nextInt(5) == 0) {
         hosts.get(i).fabric.memlockBytes = random.nextInt(200_000);
       }
@@ -214,6 +252,7 @@ class StreamTest {
   }
 
   private static void assertArrived(End from) {
+    from.peer.received.readKept();
     byte[] received = from.peer.received.bytes.toByteArray();
     assertThat(Arrays.mismatch(received, from.sent.toByteArray())).isEqualTo(-1);
     assertThat(from.unreleased).isZero();
