@@ -1,12 +1,14 @@
 package io.multirail.cli;
 
 import io.multirail.cli.bench.BenchCommand;
+import io.multirail.cli.bench.SelfTestCommand;
 import io.multirail.cli.bench.ServeCommand;
 import io.multirail.cli.common.Output;
 import io.multirail.cli.doctor.DoctorCommand;
 import io.multirail.cli.inspect.ExplainCommand;
 import io.multirail.cli.inspect.RailsCommand;
 import io.multirail.cli.inspect.SnapshotCommand;
+import io.multirail.cli.internal.advise.AdviseCommand;
 import io.multirail.cli.mca.ImportMcaCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,10 +29,12 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     usageHelpWidth = 100,
     subcommands = {
+      AdviseCommand.class,
       RailsCommand.class,
       DoctorCommand.class,
       ServeCommand.class,
       BenchCommand.class,
+      SelfTestCommand.class,
       SnapshotCommand.class,
       ExplainCommand.class,
       ImportMcaCommand.class

@@ -21,6 +21,21 @@ class DoctorTest {
   }
 
   @Test
+  void aRoceUserLearnsOfTheTrafficClassAndOfLostPackets() throws IOException {
+    MadeUpHost host = new MadeUpHost(folder, 1).roce("mlx5_0:1", "eth0", 10_000, 1);
+    assertThat(doctor(host, "").out()).contains("rdma.tos is not set", "dcb pfc show dev eth0");
+
+    host.file("sys/kernel/config/rdma_cm/mlx5_0/ports/1/default_roce_tos", "0");
+    host.port("mlx5_0:1", "hw_counters/packet_seq_err", "17")
+        .port("mlx5_0:1", "hw_counters/out_of_sequence", "0");
+
+    assertThat(doctor(host, "").out())
+        .contains("usually a lossy class", "{packet_seq_err=17}", "Warnings: 2");
+    assertThat(doctor(host, "-s rdma.tos=106").out())
+        .contains("106 (DSCP 26, usually priority 3), from rdma.tos");
+  }
+
+  @Test
   void eachFindingHasItsFix() throws IOException {
     MadeUpHost host =
         new MadeUpHost(folder, 1)

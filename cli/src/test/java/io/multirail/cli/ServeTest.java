@@ -5,12 +5,23 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import com.google.gson.JsonObject;
+import io.multirail.cli.common.Host;
 import io.multirail.cli.common.TestData;
+import io.multirail.config.Settings;
+import io.multirail.engine.AdvertisementPort;
+import io.multirail.engine.Engine;
+import io.multirail.serve.BlockSource;
+import java.io.IOException;
 import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -63,6 +74,37 @@ class ServeTest {
   }
 
   @Test
+  void selftestChecksAPathAndWritesItsReport(@TempDir Path folder) {
+    Path report = folder.resolve("report.md");
+
+    Run run = Run.of("selftest %s -s include=127.0.0.2 --report %s --json", peer, report);
+
+    assertThat(run.exitCode()).as(run.out()).isZero();
+    assertThat(run.rows("paths", "local", "failure")).containsExactly("127.0.0.2 ");
+    assertThat(report).content().contains("report format 1", "Every path passed", "Kernel: ");
+  }
+
+  @Test
+  void selftestNamesThePathThatBringsWrongBytes(@TempDir Path folder) throws IOException {
+    TestData right = new TestData();
+    BlockSource shifted = (app, id) -> right.find(app, id.replaceFirst("^(test-65521)@.*", "$1@0"));
+    try (Engine engine =
+            Host.engine(Settings.of(Map.of("include", "127.0.0.2"))).source(shifted).start();
+        AdvertisementPort port =
+            AdvertisementPort.of(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), engine)) {
+      Run run =
+          Run.of(
+              "selftest 127.0.0.1:%d -s include=127.0.0.2 --report %s",
+              port.port(), folder.resolve("report"));
+
+      assertThat(run.exitCode()).isEqualTo(1);
+      assertThat(run.out())
+          .contains("127.0.0.2 -> 127.0.0.2 (tcp): FAILED: awkward sizes: WRONG BYTES");
+    }
+  }
+
+  @Test
   void withNoPathBothFailAndSayWhy() {
     Run doctor = Run.of("doctor %s %s -s pairs=127.0.0.2=x,127.0.0.3=y", peer, RAILS);
     Run bench = Run.of("bench %s %s -s pairs=127.0.0.2=x,127.0.0.3=y", peer, RAILS);
@@ -79,7 +121,7 @@ class ServeTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"shuffle_0_0_0", "test-67108865", "test--1"})
+  @ValueSource(strings = {"shuffle_0_0_0", "test-67108865", "test--1", "test-67108864@1"})
   void onlyTestDataIsServed(String blockId) {
     assertThatIOException().isThrownBy(() -> new TestData().find("multirail", blockId));
   }

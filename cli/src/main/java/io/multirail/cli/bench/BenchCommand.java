@@ -1,34 +1,33 @@
 package io.multirail.cli.bench;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.multirail.cli.common.Host;
 import io.multirail.cli.common.Output;
-import io.multirail.cli.common.Peer;
 import io.multirail.cli.common.SettingsOptions;
 import io.multirail.cli.common.TestData;
-import io.multirail.config.Keys;
-import io.multirail.config.Settings;
+import io.multirail.cli.internal.ChosenPaths;
+import io.multirail.cli.internal.Meter;
+import io.multirail.cli.internal.OddOnes;
+import io.multirail.cli.internal.PeerOptions;
+import io.multirail.cli.internal.Survey;
+import io.multirail.cli.internal.Surveyed;
 import io.multirail.config.Values;
 import io.multirail.engine.Engine;
-import io.multirail.rail.Rail;
-import io.multirail.rail.RailPair;
-import io.multirail.status.PathStatus;
 import io.multirail.status.RailStatus;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
-@Command(name = "bench", description = "Measure each path to a peer, and all of them together.")
+@Command(
+    name = "bench",
+    description = "Measure each path to a peer and all together, or compare many peers.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class BenchCommand implements Callable<Integer> {
   private static final Duration WARM_UP = Duration.ofMillis(700);
@@ -37,8 +36,7 @@ public final class BenchCommand implements Callable<Integer> {
   @Mixin private SettingsOptions options = new SettingsOptions();
   @Mixin private Output out = new Output();
 
-  @Parameters(paramLabel = "PEER", description = Peer.SYNTAX)
-  private String peerName;
+  @Mixin private PeerOptions peers = new PeerOptions();
 
   @Option(
       names = "--sizes",
@@ -63,19 +61,42 @@ public final class BenchCommand implements Callable<Integer> {
     if (!(seconds >= 0.01 && seconds <= 3600)) {
       throw new IllegalArgumentException("--seconds " + seconds + " is not from 0.01 to 3600");
     }
-    Host host = Host.live(options);
-    host.choice().warnings().forEach(warning -> out.progress("Warning: " + warning));
-    Advertisement peer = Peer.ask(peerName);
-    out.progress("Probing the paths to " + peer.name() + "...");
-    List<PathStatus> paths;
-    try (Engine engine = host.engine().start()) {
-      paths = engine.probe(peer).join();
+    List<String> names = peers.peers();
+    if (names.isEmpty()) {
+      throw new IllegalArgumentException("bench needs a PEER or --hosts");
     }
-    Bench bench = new Bench((pairs, some) -> measure(host, peer, pairs, some), bytes);
-    BenchReport report =
-        togetherOnly ? bench.runTogether(peer.name(), paths) : bench.run(peer.name(), paths);
+    Host host = peers.withSecret(Host.live(options));
+    host.choice().warnings().forEach(warning -> out.progress("Warning: " + warning));
+    Survey survey = new Survey(host, peers, out);
+    List<Surveyed> surveyed = survey.probe(names);
+    if (names.size() == 1) {
+      return measureOne(host, surveyed.get(0), bytes);
+    }
+    survey.measure(surveyed, Duration.ofMillis(Math.round(seconds * 1000)));
+    ClusterReport report = new ClusterReport(surveyed, OddOnes.among(surveyed, peers));
     out.print(report, () -> report.print(out));
-    return 0;
+    return report.healthy ? 0 : 1;
+  }
+
+  private int measureOne(Host host, Surveyed only, List<Integer> bytes)
+      throws IOException, InterruptedException {
+    if (only.facts == null || !only.obstacle.isEmpty()) {
+      throw new IOException(only.facts == null ? only.obstacle : only.name + ": " + only.obstacle);
+    }
+    Advertisement peer = only.facts.rails();
+    Bench bench =
+        new Bench((pairs, some) -> measure(new ChosenPaths(host, peer, pairs), some), bytes);
+    BenchReport report =
+        togetherOnly
+            ? bench.runTogether(peer.name(), only.paths)
+            : bench.run(peer.name(), only.paths);
+    report.used().forEach(row -> only.mbps.put(row.pair(), row.mbps));
+    only.togetherMbps = OptionalLong.of(report.together.mbps);
+    report.flag(
+        OddOnes.among(List.of(only), peers),
+        pair -> OddOnes.whySlow(only, pair, List.of(only)).isPresent());
+    out.print(report, () -> report.print(out));
+    return report.oddities.isEmpty() && ClusterReport.lostPaths(only).isEmpty() ? 0 : 1;
   }
 
   private List<Integer> parseSizes() {
@@ -93,34 +114,21 @@ public final class BenchCommand implements Callable<Integer> {
     }
   }
 
-  /** Runs an engine that knows only these paths, so that no other can step in unnoticed. */
-  private Series measure(Host host, Advertisement peer, List<RailPair> pairs, List<Integer> some)
+  private Series measure(ChosenPaths paths, List<Integer> some)
       throws IOException, InterruptedException {
-    Map<String, String> settings = host.settings().stated();
-    settings.remove(Keys.HOST_FILE.name());
-    settings.put(
-        Keys.PAIRS.name(),
-        pairs.stream().map(p -> p.local() + "=" + p.remote()).collect(joining(",")));
-    Map<Rail, Integer> ports = new LinkedHashMap<>();
-    pairs.forEach(pair -> ports.put(pair.remote(), peer.addressOf(pair.remote()).getPort()));
-    Advertisement narrowed = new Advertisement(peer.processId(), peer.name(), ports);
-    List<Rail> rails = pairs.stream().map(RailPair::local).collect(toList());
-    String label = pairs.stream().map(String::valueOf).collect(joining(" and "));
-
     Series series = new Series();
-    try (Engine engine =
-        Host.engine(Settings.of(settings)).name(host.name()).rails(rails).start()) {
+    try (Engine engine = paths.start()) {
       if (!warm) {
         // Or the first path would be charged with the JIT compiler's work at both ends.
-        Meter meter = new Meter(engine, narrowed, WARM_UP);
+        Meter meter = new Meter(engine, paths.peer, WARM_UP);
         meter.mbpsByRail(WARM_UP_BYTES);
         meter.mbpsByRail(some.get(some.size() - 1));
         warm = true;
       }
-      Meter meter = new Meter(engine, narrowed, Duration.ofMillis(Math.round(seconds * 1000)));
+      Meter meter = new Meter(engine, paths.peer, Duration.ofMillis(Math.round(seconds * 1000)));
       for (int size : some) {
         series.add(size, meter.latencyMicros(size), meter.mbpsByRail(size));
-        out.progress(label + ", " + BenchReport.size(size) + ": " + series.mbps + " Mbit/s");
+        out.progress(paths + ", " + BenchReport.size(size) + ": " + series.mbps + " Mbit/s");
       }
       series.fetchedBytes =
           engine.status().rails().stream().mapToLong(RailStatus::fetchedBytes).sum();

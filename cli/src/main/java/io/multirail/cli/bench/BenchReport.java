@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.multirail.cli.common.Output;
 import io.multirail.cli.common.PathRow;
+import io.multirail.cli.internal.Oddity;
 import io.multirail.config.Keys;
 import io.multirail.config.RailProperty;
 import io.multirail.rail.RailPair;
@@ -11,6 +12,7 @@ import io.multirail.select.RailState;
 import io.multirail.status.PathStatus;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** What {@code bench} measured, and what follows from it. The fields are the JSON members. */
 final class BenchReport {
@@ -25,6 +27,7 @@ final class BenchReport {
   final Series together;
   final List<SharedLimit> sharedLimits = new ArrayList<>();
   final List<String> settings = new ArrayList<>();
+  final List<Oddity> oddities = new ArrayList<>();
 
   BenchReport(String peer, List<Row> paths, Series together) {
     this.peer = peer;
@@ -47,6 +50,19 @@ final class BenchReport {
         settings.add("# " + line(RailProperty.EXCLUSIVITY, row, used.get(0).pair().exclusivity()));
       }
     }
+  }
+
+  /** A slow rail is to be mended, so its speed is not advised as a setting. */
+  void flag(List<Oddity> found, Predicate<RailPair> isSlow) {
+    oddities.addAll(found);
+    used().stream()
+        .filter(row -> isSlow.test(row.pair()))
+        .forEach(
+            row ->
+                settings.removeIf(
+                    each ->
+                        each.startsWith(
+                            Keys.sparkLine(RailProperty.BANDWIDTH.ofRail(row.local).name(), ""))));
   }
 
   List<Row> used() {
@@ -74,6 +90,7 @@ final class BenchReport {
       addRows(rows, "all used paths together", together.sizes);
     }
     out.table("PATH|SIZE|LATENCY (us)|MBIT/S", rows);
+    oddities.forEach(odd -> out.line(odd.toString()));
     if (paths.isEmpty()) {
       return;
     }

@@ -38,7 +38,8 @@ public final class ServeCommand implements Callable<Integer> {
   @Option(
       names = "--bind",
       paramLabel = "ADDRESS",
-      description = "Open that port on this address. Default: on each rail's.")
+      description =
+          "Open that port on this address. Default: on each rail's, and on that of the host's name.")
   private List<InetAddress> bind = new ArrayList<>();
 
   @Override
@@ -49,11 +50,14 @@ public final class ServeCommand implements Callable<Integer> {
         host.choice().warnings().forEach(warning -> out.progress("Warning: " + warning));
         throw new IOException("there is no rail to serve on");
       }
-      Set<InetAddress> addresses = addressesFor(engine.advertisement());
+      Advertisement atStart = engine.advertisement();
+      // A further address may refuse the port, which is worth a warning and no more.
+      Set<InetAddress> addresses = addressesFor(atStart, 1);
       try (SharedPort shared =
           SharedPort.open(addresses, port, where -> AdvertisementPort.of(where, engine))) {
+        shared.moveTo(allAddressesFor(atStart, host));
         List<String> names = new ArrayList<>();
-        for (InetAddress address : addresses) {
+        for (InetAddress address : shared.addresses()) {
           String text = address.getHostAddress();
           names.add(
               (address instanceof Inet6Address ? "[" + text + "]" : text) + ":" + shared.number());
@@ -61,10 +65,12 @@ public final class ServeCommand implements Callable<Integer> {
         announce(new RailsReport(host), names);
         BlockingQueue<Advertisement> changes = new LinkedBlockingQueue<>();
         engine.followRails(changes::add);
-        Set<String> known = namesOf(engine.advertisement());
+        Set<String> known = namesOf(atStart);
         while (true) {
           Advertisement rails = changes.take();
-          shared.moveTo(addressesFor(rails)).forEach(why -> out.progress("Warning: " + why));
+          shared
+              .moveTo(allAddressesFor(rails, host))
+              .forEach(why -> out.progress("Warning: " + why));
           if (!known.equals(namesOf(rails))) {
             known = namesOf(rails);
             out.progress("The rails are now: " + String.join(", ", known));
@@ -77,13 +83,25 @@ public final class ServeCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Set<InetAddress> addressesFor(Advertisement open) {
+  private Set<InetAddress> addressesFor(Advertisement open, int mostForEachRail) {
     Set<InetAddress> addresses = new LinkedHashSet<>(bind);
     if (bind.isEmpty()) {
       open.rails().stream()
-          .flatMap(rail -> rail.atEachAddress().stream())
-          .filter(rail -> rail.standsFor().isEmpty())
+          .flatMap(
+              rail ->
+                  rail.atEachAddress().stream()
+                      .filter(each -> each.standsFor().isEmpty())
+                      .limit(mostForEachRail))
           .forEach(rail -> addresses.add(rail.address()));
+    }
+    return addresses;
+  }
+
+  /** Peers know the host by its name, even if the NIC of that name is no rail. */
+  private Set<InetAddress> allAddressesFor(Advertisement open, Host host) {
+    Set<InetAddress> addresses = addressesFor(open, Integer.MAX_VALUE);
+    if (bind.isEmpty() && !addresses.stream().allMatch(InetAddress::isLoopbackAddress)) {
+      settings.ownAddress().filter(host.description()::hasAddress).ifPresent(addresses::add);
     }
     return addresses;
   }

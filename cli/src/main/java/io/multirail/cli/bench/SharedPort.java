@@ -8,9 +8,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** One port number, open on several addresses. */
 final class SharedPort implements Closeable {
@@ -21,7 +22,7 @@ final class SharedPort implements Closeable {
     AdvertisementPort open(InetSocketAddress address) throws IOException;
   }
 
-  private final Map<InetAddress, AdvertisementPort> ports = new HashMap<>();
+  private final Map<InetAddress, AdvertisementPort> ports = new LinkedHashMap<>();
   private final Opener opener;
   private int number;
 
@@ -51,6 +52,10 @@ final class SharedPort implements Closeable {
         }
       }
     }
+  }
+
+  Set<InetAddress> addresses() {
+    return ports.keySet();
   }
 
   int number() {

@@ -19,13 +19,21 @@ import java.util.function.UnaryOperator;
 
 /** A host, live or saved, with its settings and the rails that follow from both. */
 public final class Host {
+  private static final String APPLICATION = "multirail";
   private static final Duration PEER_TIMEOUT = Duration.ofSeconds(10);
 
   private final HostDescription description;
   private final Settings settings;
   private final LocalRails choice;
+  private final Security security;
 
   private Host(HostDescription description, Settings settings, LocalRails choice) {
+    this(description, settings, choice, Security.open(APPLICATION));
+  }
+
+  private Host(
+      HostDescription description, Settings settings, LocalRails choice, Security security) {
+    this.security = security;
     this.description = description;
     this.settings = settings;
     this.choice = choice;
@@ -71,12 +79,22 @@ public final class Host {
 
   /** An engine that speaks with other {@code multirail} commands. Test data needs no secret. */
   public static EngineBuilder engine(Settings settings) {
-    return Engine.builder(settings, Security.open("multirail")).peerTimeout(PEER_TIMEOUT);
+    return Engine.builder(settings, Security.open(APPLICATION)).peerTimeout(PEER_TIMEOUT);
   }
 
   /** An engine on this host's rails. */
   public EngineBuilder engine() {
-    return engine(settings).name(name()).rails(choice.rails());
+    return engineWith(settings).rails(choice.rails());
+  }
+
+  /** An engine of this host's name and secret, still without rails. */
+  public EngineBuilder engineWith(Settings other) {
+    return Engine.builder(other, security).peerTimeout(PEER_TIMEOUT).name(name());
+  }
+
+  /** For peers that are shuffle services with {@code spark.authenticate}. */
+  public Host withSecret(byte[] secret) {
+    return new Host(description, settings, choice, Security.withSecret(APPLICATION, secret));
   }
 
   /** An engine whose rails follow this host and its host file. */

@@ -1,6 +1,7 @@
 package io.multirail.cli.common;
 
 import io.multirail.engine.AdvertisementPort;
+import io.multirail.engine.ServerFacts;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -20,12 +21,16 @@ public final class Peer {
   private Peer() {}
 
   public static Advertisement ask(String peer) throws IOException {
+    return askForFacts(peer, DEFAULT_PORT).rails();
+  }
+
+  public static ServerFacts askForFacts(String peer, int defaultPort) throws IOException {
     boolean bareIpv6 = peer.matches("[^\\[]*:.*:.*");
     Matcher parts = WITH_PORT.matcher(bareIpv6 ? "[" + peer + "]" : peer);
     if (!parts.matches()) {
       throw new IllegalArgumentException("the peer \"" + peer + "\" is not " + SYNTAX);
     }
-    int port = parts.group(2) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(2));
-    return AdvertisementPort.ask(new InetSocketAddress(parts.group(1), port), TIMEOUT);
+    int port = parts.group(2) == null ? defaultPort : Integer.parseInt(parts.group(2));
+    return AdvertisementPort.askForFacts(new InetSocketAddress(parts.group(1), port), TIMEOUT);
   }
 }

@@ -1,13 +1,9 @@
 package io.multirail.cli.common;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.multirail.config.Assignment;
 import io.multirail.config.SettingsException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
@@ -19,7 +15,6 @@ import java.util.stream.IntStream;
  * Reads what {@code --file} names: Spark's own file as Spark does, and any other as a host file.
  */
 final class SettingsFile {
-  private static final int MAX_BYTES = 1 << 20;
 
   /** What no host file has: another of Spark's keys, or a line that goes on in the next. */
   private static final Pattern SPARKS_OWN =
@@ -28,20 +23,14 @@ final class SettingsFile {
   private SettingsFile() {}
 
   static List<Assignment> read(Path file) throws IOException {
-    if (!Files.isRegularFile(file)) {
-      return Assignment.read(file); // A pipe can be read only once.
-    }
-    String text;
-    try (InputStream in = Files.newInputStream(file)) {
-      text = new String(in.readNBytes(MAX_BYTES), UTF_8);
-    }
+    String text = Assignment.textOf(file);
     boolean sparks =
         String.valueOf(file.getFileName()).contains("spark-defaults")
             || SPARKS_OWN.matcher(text).find();
-    // The host file's reader has the words for a file that is too long or is no UTF-8.
-    return sparks && Files.size(file) <= MAX_BYTES && text.indexOf('\0') < 0
+    // The host file's reader has the words for a file that is no UTF-8.
+    return sparks && text.indexOf('\0') < 0
         ? asSparkReads(file, text)
-        : Assignment.read(file);
+        : Assignment.parse(file, text);
   }
 
   private static List<Assignment> asSparkReads(Path file, String text) throws IOException {

@@ -52,6 +52,12 @@ public final class SettingsOptions {
     return address != null ? address : System.getenv().getOrDefault("SPARK_LOCAL_IP", "");
   }
 
+  /** As {@link #ownAddress()}, but a stated one must be among the host's. */
+  public Optional<InetAddress> ownAddress(HostDescription host) {
+    process(host, ownAddress());
+    return ownAddress();
+  }
+
   /** The job's address on this host. */
   public Optional<InetAddress> ownAddress() {
     return ProcessFacts.addressOf(ownHost());
@@ -60,13 +66,7 @@ public final class SettingsOptions {
   /** {@code usual} is the job's address unless {@code --address} is given. */
   ProcessFacts process(HostDescription host, Optional<InetAddress> usual) {
     Optional<InetAddress> own = address == null ? usual : ownAddress();
-    boolean found =
-        own.isPresent()
-            && (own.get().isLoopbackAddress()
-                || host.addresses().values().stream()
-                    .flatMap(List::stream)
-                    .anyMatch(cidr -> cidr.address().equals(own.get())));
-    if (address != null && !found) {
+    if (address != null && own.filter(host::hasAddress).isEmpty()) {
       throw new IllegalArgumentException(
           "--address " + address + " is no address of " + host.hostName());
     }

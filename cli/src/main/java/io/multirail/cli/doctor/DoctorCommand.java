@@ -4,14 +4,16 @@ import static java.util.stream.Collectors.toList;
 
 import io.multirail.cli.common.Host;
 import io.multirail.cli.common.Output;
-import io.multirail.cli.common.PathRow;
-import io.multirail.cli.common.Peer;
 import io.multirail.cli.common.SettingsOptions;
-import io.multirail.engine.Engine;
-import io.multirail.status.PathStatus;
-import io.multirail.wire.Advertisement;
+import io.multirail.cli.internal.OddOnes;
+import io.multirail.cli.internal.PeerOptions;
+import io.multirail.cli.internal.PeerPathRow;
+import io.multirail.cli.internal.Survey;
+import io.multirail.cli.internal.Surveyed;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,49 +23,51 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "doctor",
-    description = "Check this host, and every path to a peer. Exits with 1 on a problem.")
+    description =
+        "Check this host, and every path to one peer or to many. Exits with 1 on a problem.")
 public final class DoctorCommand implements Callable<Integer> {
+  /** Enough to tell a rail that is many times too slow. */
+  private static final Duration GLANCE = Duration.ofMillis(200);
+
   @Mixin private SettingsOptions settings = new SettingsOptions();
   @Mixin private Output out = new Output();
 
-  @Parameters(arity = "0..1", paramLabel = "PEER", description = Peer.SYNTAX)
-  private @Nullable String peer;
+  @Mixin private PeerOptions peers = new PeerOptions();
 
   @Option(names = "--snapshot", paramLabel = "FILE", description = "A saved host, not this one.")
   private @Nullable Path snapshot;
 
   @Override
   public Integer call() throws IOException {
-    if (snapshot != null && peer != null) {
+    List<String> names = peers.peers();
+    if (snapshot != null && !names.isEmpty()) {
       throw new IllegalArgumentException("a snapshot cannot probe a peer; see `multirail explain`");
     }
     Host host = snapshot == null ? Host.listening(settings) : Host.saved(snapshot, settings);
     List<Finding> findings = new ArrayList<>(HostChecks.run(host));
-    List<PathStatus> paths = peer == null ? List.of() : probe(host, peer, findings);
-    Report report = new Report(host.name(), findings, paths);
+    List<Surveyed> surveyed = names.isEmpty() ? List.of() : survey(peers.withSecret(host), names);
+    surveyed.forEach(peer -> findings.addAll(PeerChecks.run(host, peer, names.size() > 1)));
+    OddOnes.among(surveyed, peers)
+        .forEach(odd -> findings.add(Finding.problem(odd.check, odd.peer, odd.detail, odd.fix)));
+    Report report = new Report(host.name(), findings, surveyed);
     out.print(report, () -> report.print(out));
     return report.healthy ? 0 : 1;
   }
 
-  private List<PathStatus> probe(Host host, String peerName, List<Finding> findings)
-      throws IOException {
-    Advertisement advertisement;
+  private List<Surveyed> survey(Host host, List<String> names) throws IOException {
+    Survey survey = new Survey(host, peers, out);
     try {
-      advertisement = Peer.ask(peerName);
-    } catch (IOException e) {
-      String fix = "run `multirail serve` there, and name an address that it prints";
-      findings.add(Finding.problem("peer", peerName, String.valueOf(e.getMessage()), fix));
-      return List.of();
-    }
-    out.progress("Probing the paths to " + advertisement.name() + "...");
-    try (Engine engine = host.engine().start()) {
-      List<PathStatus> paths = engine.probe(advertisement).join();
-      findings.addAll(PeerChecks.run(host, advertisement, paths));
-      return paths;
+      List<Surveyed> surveyed = survey.probe(names);
+      if (survey.isWorthMeasuring(surveyed)) {
+        survey.measure(surveyed, GLANCE);
+      }
+      return surveyed;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("stopped");
     }
   }
 
@@ -72,14 +76,13 @@ public final class DoctorCommand implements Callable<Integer> {
     final String host;
     final boolean healthy;
     final List<Finding> findings;
-    final List<PathRow> paths;
+    final List<PeerPathRow> paths;
 
-    Report(String host, List<Finding> findings, List<PathStatus> paths) {
+    Report(String host, List<Finding> findings, List<Surveyed> peers) {
       this.host = host;
       this.findings = findings;
       this.healthy = count(Finding.Level.PROBLEM) == 0;
-      this.paths =
-          paths.stream().map(p -> new PathRow(p.pair(), p.state(), p.reason())).collect(toList());
+      this.paths = PeerPathRow.of(peers);
     }
 
     void print(Output out) {

@@ -43,6 +43,10 @@ final class Finding {
     return new Finding(check, Level.PROBLEM, subject, detail, fix);
   }
 
+  Finding about(String peer) {
+    return new Finding(check, level, peer + ", " + subject, detail, fix);
+  }
+
   /** A name as one word of a shell command that the operator may paste. */
   static String shellWord(String name) {
     return name.matches("[\\w.:/=-]+") ? name : "'" + name.replace("'", "'\\''") + "'";

@@ -7,6 +7,7 @@ import io.multirail.discovery.NetInterface;
 import io.multirail.discovery.RdmaPort;
 import io.multirail.rail.BandwidthSource;
 import io.multirail.rail.Rail;
+import io.multirail.rail.RailKind;
 import io.multirail.select.RailState;
 import io.multirail.select.Verdict;
 import java.util.ArrayList;
@@ -99,10 +100,16 @@ final class HostChecks {
       findings.add(Finding.problem(rdma == null ? "port" : "verbs", verdict.name(), parts[0], fix));
     } else if (rdma != null && verdict.rail().isPresent()) {
       findings.add(Finding.ok("verbs", verdict.name(), "active, with an IP address"));
+      if (verdict.rail().get().kind() == RailKind.ROCE) {
+        findings.addAll(RoceCheck.run(rdma, verdict.rail().get(), host.settings()));
+      }
     } else if (verdict.isDown()) {
       String fix =
           "check its cable and switch port, and that its interface is up; if it is spare, set exclude=";
-      findings.add(Finding.warning("port", verdict.name(), reason, fix + verdict.name()));
+      findings.add(
+          verdict.losesCapacity()
+              ? Finding.problem("port", verdict.name(), reason, fix + verdict.name())
+              : Finding.warning("port", verdict.name(), reason, fix + verdict.name()));
     }
   }
 

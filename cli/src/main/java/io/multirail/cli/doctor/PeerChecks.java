@@ -1,6 +1,7 @@
 package io.multirail.cli.doctor;
 
 import io.multirail.cli.common.Host;
+import io.multirail.cli.internal.Surveyed;
 import io.multirail.rail.RailPair;
 import io.multirail.select.PathSelection;
 import io.multirail.select.PathSelector;
@@ -15,7 +16,39 @@ import java.util.Set;
 final class PeerChecks {
   private PeerChecks() {}
 
-  static List<Finding> run(Host host, Advertisement peer, List<PathStatus> paths) {
+  /** Among many peers each finding names its own, and a sound peer gets one line. */
+  static List<Finding> run(Host host, Surveyed peer, boolean oneOfMany) {
+    if (peer.facts == null) {
+      String fix =
+          "run `multirail serve` there, and name an address that it prints; for a shuffle service, give its port";
+      return List.of(Finding.problem("peer", peer.name, peer.obstacle, fix));
+    }
+    List<Finding> findings = new ArrayList<>();
+    if (!peer.obstacle.isEmpty()) {
+      findings.add(
+          Finding.warning(
+              "peer",
+              peer.name,
+              peer.obstacle,
+              "run `multirail serve` there, or give a standalone service's secret in --secret-file"));
+    }
+    if (!peer.obstacle.isEmpty() && peer.paths.isEmpty()) {
+      return findings;
+    }
+    List<Finding> ofPaths = ofPaths(host, peer.facts.rails(), peer.paths);
+    if (!oneOfMany) {
+      findings.addAll(ofPaths);
+      return findings;
+    }
+    ofPaths.stream()
+        .filter(each -> each.level != Finding.Level.OK)
+        .forEach(each -> findings.add(each.about(peer.name)));
+    return findings.isEmpty()
+        ? List.of(Finding.ok("peer", peer.name, peer.used().size() + " rails reach it"))
+        : findings;
+  }
+
+  private static List<Finding> ofPaths(Host host, Advertisement peer, List<PathStatus> paths) {
     PathSelection expected =
         PathSelector.select(host.choice().rails(), peer.rails(), host.settings(), Set.of());
     List<Finding> findings = new ArrayList<>();
@@ -23,7 +56,7 @@ final class PeerChecks {
       RailPair pair = path.pair();
       String subject = pair + " (" + pair.local().kind() + ")";
       boolean firstChoice = expected.active().contains(pair) || expected.standby().contains(pair);
-      if (works(path)) {
+      if (Surveyed.works(path)) {
         findings.add(Finding.ok("path", subject, "works, " + path.state()));
       } else if (firstChoice && path.state() == RailState.IDLE) {
         findings.add(Finding.ok("path", path.localRail(), "no path: " + path.reason()));
@@ -47,7 +80,7 @@ final class PeerChecks {
                             rail.name(),
                             "no path: " + why,
                             "run `multirail rails` on " + peer.name() + " to see its side")));
-    if (paths.stream().noneMatch(PeerChecks::works)) {
+    if (paths.stream().noneMatch(Surveyed::works)) {
       findings.add(
           Finding.problem(
               "peer",
@@ -58,14 +91,10 @@ final class PeerChecks {
     return findings;
   }
 
-  private static boolean works(PathStatus path) {
-    return path.state() == RailState.USED || path.state() == RailState.STANDBY;
-  }
-
   private static Finding failed(PathStatus path, String subject, List<PathStatus> all) {
     RailPair pair = path.pair();
     for (PathStatus other : all) {
-      if (works(other) && other.localRail().equals(path.localRail())) {
+      if (Surveyed.works(other) && other.localRail().equals(path.localRail())) {
         return Finding.warning(
             "path",
             subject,

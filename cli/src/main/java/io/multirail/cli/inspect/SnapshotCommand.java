@@ -26,10 +26,11 @@ public final class SnapshotCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Settings settings = options.forThisHost();
     settings.warnings().forEach(warning -> out.progress("Warning: " + warning));
+    HostDescription host = HostDescription.ofThisHost();
     String json =
         Output.toJson(
-            Snapshot.of(HostDescription.ofThisHost(), settings.statedByHostFile())
-                .withOwnAddress(options.ownAddress()));
+            Snapshot.of(host, settings.statedByHostFile())
+                .withOwnAddress(options.ownAddress(host)));
     if (file == null) {
       json.lines().forEach(out::line);
     } else {

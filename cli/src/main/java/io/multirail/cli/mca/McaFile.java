@@ -1,11 +1,7 @@
 package io.multirail.cli.mca;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.multirail.config.Assignment;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,7 +14,6 @@ import java.util.regex.Pattern;
 final class McaFile {
   static final String VARIABLE = "OMPI_MCA_";
 
-  private static final int MAX_BYTES = 1 << 20;
   private static final Pattern FLAG = Pattern.compile("--?g?mca");
   private static final Pattern COMMAND =
       Pattern.compile("(?m)^[^#\\n]*?(?<![^\\s/\ufeff])(--?g?mca|mpirun|mpiexec|orterun)(?!\\S)");
@@ -31,17 +26,7 @@ final class McaFile {
   private McaFile() {}
 
   static List<Assignment> read(Path file) throws IOException {
-    if (Files.isDirectory(file)) {
-      throw new IllegalArgumentException(file + " is a folder, not a file of parameters");
-    }
-    byte[] bytes;
-    try (InputStream in = Files.newInputStream(file)) {
-      bytes = in.readNBytes(MAX_BYTES + 1);
-    }
-    if (bytes.length > MAX_BYTES) {
-      throw new IllegalArgumentException(file + " is larger than 1 MiB, the limit for such a file");
-    }
-    String text = new String(bytes, UTF_8);
+    String text = Assignment.textOf(file);
     if (COMMAND.matcher(text).find()) {
       return ofCommands(file, text);
     }

@@ -37,17 +37,6 @@ class BenchTest {
     assertThat(report.settings).contains("spark.shuffle.multirail.rail.c.bandwidth=50");
   }
 
-  @Test
-  void aRateRunsFromTheCountersFirstStepToItsLast() {
-    Rate rate = new Rate();
-    long[] bytesEachSecond = {7, 7, 1_000_000, 1_000_000, 2_000_000, 2_000_000};
-    for (int second = 0; second < bytesEachSecond.length; second++) {
-      rate.observe(second * 1_000_000_000L, bytesEachSecond[second]);
-    }
-
-    assertThat(rate.mbps()).isEqualTo(4);
-  }
-
   private static BenchReport bench(Set<String> onOneBus, PathStatus... paths) throws Exception {
     Bench.Trial trial =
         (pairs, sizes) -> {

@@ -1,4 +1,4 @@
-package io.multirail.cli.bench;
+package io.multirail.cli.internal;
 
 /**
  * The rate of a byte counter that rises a slice at a time. It is taken from the first step to the
@@ -21,6 +21,10 @@ final class Rate {
     }
     lastNanos = nanos;
     lastBytes = bytes;
+  }
+
+  long spanNanos() {
+    return lastNanos - firstNanos;
   }
 
   /** 0 until the counter has stepped twice. */

@@ -1,4 +1,4 @@
-package io.multirail.cli.bench;
+package io.multirail.cli.internal;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -21,7 +21,7 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** Times fetches from one peer through one engine. It never reads the bytes that arrive. */
-final class Meter {
+public final class Meter {
   private static final int BYTES_IN_FLIGHT = 64 << 20;
   private static final int MIN_FETCHES_IN_FLIGHT = 3;
   private static final int MAX_FETCHES_IN_FLIGHT = 64;
@@ -31,14 +31,14 @@ final class Meter {
   private final Advertisement peer;
   private final long periodNanos;
 
-  Meter(Engine engine, Advertisement peer, Duration period) {
+  public Meter(Engine engine, Advertisement peer, Duration period) {
     this.engine = engine;
     this.peer = peer;
     this.periodNanos = period.toNanos();
   }
 
   /** The median time from asking for a block to having all of it, one block at a time. */
-  long latencyMicros(int bytes) throws IOException, InterruptedException {
+  public long latencyMicros(int bytes) throws IOException, InterruptedException {
     List<Long> samples = new ArrayList<>();
     try (Window window = new Window(1)) {
       window.roundTrip(1); // Connects, and waits out what an earlier measurement left under way.
@@ -52,12 +52,11 @@ final class Meter {
   }
 
   /** Payload Mbit/s on each local rail, with enough fetches in flight to keep all of them busy. */
-  Map<String, Double> mbpsByRail(int bytes) throws IOException, InterruptedException {
+  public Map<String, Double> mbpsByRail(int bytes) throws IOException, InterruptedException {
     int fetches = Math.min(MAX_FETCHES_IN_FLIGHT, BYTES_IN_FLIGHT / bytes);
     Map<String, Rate> rates = new LinkedHashMap<>();
     try (Window window = new Window(Math.max(MIN_FETCHES_IN_FLIGHT, fetches))) {
-      long warm = System.nanoTime() + periodNanos / 4;
-      long nextPoll = warm;
+      long nextPoll = System.nanoTime() + periodNanos / 4;
       boolean done = false;
       while (!done) {
         window.refill(bytes);
@@ -69,7 +68,9 @@ final class Meter {
                 .computeIfAbsent(rail.name(), name -> new Rate())
                 .observe(now, rail.fetchedBytes());
           }
-          done = now - warm >= periodNanos && rates.values().stream().anyMatch(r -> r.mbps() > 0);
+          // By the counters' steps, or a server that is slow to begin would be rated by its first
+          // burst.
+          done = rates.values().stream().anyMatch(rate -> rate.spanNanos() >= periodNanos);
         }
       }
     }

@@ -1,0 +1,74 @@
+package io.multirail.cli.bench;
+
+import static java.util.stream.Collectors.toList;
+
+import io.multirail.cli.common.Output;
+import io.multirail.cli.internal.Oddity;
+import io.multirail.cli.internal.PeerPathRow;
+import io.multirail.cli.internal.Surveyed;
+import io.multirail.select.RailState;
+import io.multirail.status.PathStatus;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** What {@code bench} measured of several peers. The fields are the JSON members. */
+final class ClusterReport {
+  final boolean healthy;
+  final List<PeerPathRow> paths;
+
+  /** By peer, why it or some of its paths were not measured. */
+  final Map<String, String> failures = new LinkedHashMap<>();
+
+  final List<Oddity> oddities;
+
+  ClusterReport(List<Surveyed> peers, List<Oddity> oddities) {
+    this.oddities = oddities;
+    paths = PeerPathRow.of(peers);
+    for (Surveyed peer : peers) {
+      if (!peer.obstacle.isEmpty()) {
+        failures.put(peer.name, peer.obstacle);
+      } else if (peer.used().isEmpty() || !lostPaths(peer).isEmpty()) {
+        failures.put(
+            peer.name,
+            peer.paths.isEmpty() ? "there is no path to it" : lostPaths(peer).toString());
+      }
+    }
+    healthy = failures.isEmpty() && oddities.isEmpty();
+  }
+
+  /** Those that fail, unless their local rail works with another of the peer's. */
+  static List<PathStatus> lostPaths(Surveyed peer) {
+    return peer.paths.stream()
+        .filter(path -> path.state() == RailState.FAILED)
+        .filter(
+            path ->
+                peer.paths.stream()
+                    .noneMatch(
+                        other ->
+                            Surveyed.works(other) && other.localRail().equals(path.localRail())))
+        .collect(toList());
+  }
+
+  void print(Output out) {
+    out.table(
+        "PEER|PATH|KIND|STATE|MBIT/S",
+        paths.stream()
+            .map(
+                row ->
+                    List.of(
+                        row.peer,
+                        row.local + " -> " + row.remote,
+                        row.kind,
+                        row.state,
+                        Objects.toString(row.mbps, "-")))
+            .collect(toList()));
+    out.line("");
+    failures.forEach((peer, why) -> out.line("Not measured: " + peer + ": " + why));
+    oddities.forEach(odd -> out.line(odd.toString()));
+    if (healthy) {
+      out.line("No peer stands out.");
+    }
+  }
+}
