@@ -1,5 +1,7 @@
 package io.multirail.spark;
 
+import io.multirail.spark.internal.monitor.Monitor;
+import io.multirail.spark.internal.monitor.SparkEvents;
 import io.multirail.spark.report.ClusterReports;
 import io.multirail.spark.report.RailMetrics;
 import io.multirail.spark.report.RailTotals;
@@ -9,11 +11,11 @@ import io.multirail.spark.rpc.Listing;
 import io.multirail.spark.rpc.Registry;
 import io.multirail.spark.ui.RailsTab;
 import java.util.Optional;
+import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
+import org.apache.spark.package$;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,7 +25,10 @@ import scala.Option;
 final class DriverRole implements Role {
   private static final Logger SUMMARY = LoggerFactory.getLogger("io.multirail.spark.Summary");
 
+  private static final Logger LOG = LoggerFactory.getLogger(MultirailShuffleManager.class);
+
   private final TransferPlan plan;
+  private final Monitor monitor;
   private final Registry registry = new Registry();
   private final ClusterReports reports = new ClusterReports(System::currentTimeMillis);
   private final ProcessRails rails;
@@ -31,10 +36,18 @@ final class DriverRole implements Role {
   private final EverySecond looks = new EverySecond();
   private volatile @Nullable DriverLink link;
 
-  DriverRole(TransferPlan plan, ProcessRails rails) {
+  DriverRole(SparkConf conf, TransferPlan plan, ProcessRails rails) {
     this.plan = plan;
     this.rails = rails;
     applicationFile = new ApplicationFile(plan.settings());
+    monitor =
+        new Monitor(
+            plan.toString(),
+            reports,
+            TransferPlan.entriesOf(conf),
+            package$.MODULE$.SPARK_VERSION(),
+            System::currentTimeMillis,
+            LOG::warn);
   }
 
   @Override
@@ -44,6 +57,7 @@ final class DriverRole implements Role {
         new DriverLink(
             new DriverEndpoint(env.rpcEnv(), registry, reports, applicationFile::lines).register());
     link = endpoint;
+    looks.run(monitor::tick);
     if (plan.hasApplicationFile()) {
       looks.run(applicationFile::look);
     }
@@ -55,19 +69,15 @@ final class DriverRole implements Role {
           Listing.withoutRails(TransferPlan.DRIVER_ID, "driverRails is not set there"));
     }
     SparkContext context = Startup.await(() -> activeContext().filter(c -> c.env() == env));
-    context.addSparkListener(
-        new SparkListener() {
-          @Override
-          public void onExecutorRemoved(SparkListenerExecutorRemoved removed) {
-            registry.remove(removed.executorId());
-            reports.remove(removed.executorId());
-          }
-        });
+    context.addSparkListener(new SparkEvents(monitor, this::totals, registry::remove));
+    if (plan.obstacle().isEmpty() && context.eventLogger().isDefined()) {
+      monitor.recordTo(context.listenerBus()::post);
+    }
     RailMetrics metrics = new RailMetrics(reports::totals);
     reports.onNewRail(metrics::addRail);
     env.metricsSystem().registerSource(metrics);
     if (context.ui().isDefined()) {
-      RailsTab.attach(context.ui().get(), plan.toString(), reports);
+      RailsTab.attach(context.ui().get(), monitor::view);
     }
     if (plan.driverHasRails()) {
       rails.keepReporting();

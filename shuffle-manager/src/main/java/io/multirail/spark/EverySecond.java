@@ -15,7 +15,7 @@ final class EverySecond {
 
   private final ScheduledThreadPoolExecutor thread =
       new ScheduledThreadPoolExecutor(
-          1, new Daemons("settings"), new ThreadPoolExecutor.DiscardPolicy());
+          1, new Daemons("every-second"), new ThreadPoolExecutor.DiscardPolicy());
 
   void run(Runnable task) {
     Runnable survivor =
@@ -23,7 +23,7 @@ final class EverySecond {
           try {
             task.run();
           } catch (RuntimeException e) {
-            LOG.debug("The application's file was not read this time", e);
+            LOG.debug("A task of every second failed this time", e);
           }
         };
     Future<?> unused = thread.scheduleWithFixedDelay(survivor, 1, 1, SECONDS);

@@ -1,5 +1,6 @@
 package io.multirail.spark;
 
+import io.multirail.config.internal.Version;
 import io.multirail.spark.read.Seam;
 import io.multirail.spark.report.RailTotals;
 import java.util.concurrent.atomic.AtomicReference;
@@ -27,11 +28,12 @@ final class Installation {
   Installation(SparkConf conf, boolean isDriver, Predicate<SparkEnv> isOwn) {
     TransferPlan plan = new TransferPlan(conf, Seam.misfits());
     if (isDriver) {
+      LOG.info("The driver runs Multirail Shuffle {}", Version.current());
       plan.settings().warnings().forEach(LOG::info);
     }
     plan.announce();
     rails = new ProcessRails(plan, isDriver);
-    role = isDriver ? new DriverRole(plan, rails) : new ExecutorRole(rails);
+    role = isDriver ? new DriverRole(conf, plan, rails) : new ExecutorRole(rails);
     RUNNING.set(role);
     startup = new Startup(isOwn, role);
     startup.begin();

@@ -15,6 +15,8 @@ import io.multirail.spark.rpc.DriverLink;
 import io.multirail.spark.rpc.ExecutorDirectory;
 import io.multirail.spark.rpc.Listing;
 import io.multirail.spark.service.ServicePeers;
+import io.multirail.status.RailStatus;
+import io.multirail.status.internal.Phrases;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.List;
@@ -30,6 +32,8 @@ import org.slf4j.LoggerFactory;
 /** The rails of one Spark process: runs the engine, advertises it, and reports what it carries. */
 final class ProcessRails {
   private static final Logger LOG = LoggerFactory.getLogger(ProcessRails.class);
+
+  private static final int REPORTS_PER_CHECK = 5;
 
   private final TransferPlan plan;
   private final boolean isDriver;
@@ -88,8 +92,12 @@ final class ProcessRails {
 
   /** Ends only by an interrupt. */
   void keepReporting() throws InterruptedException {
-    while (true) {
+    for (long round = 1; ; round++) {
       report();
+      Engine running = engine;
+      if (running != null && round % REPORTS_PER_CHECK == 0) {
+        running.checkSomePeers();
+      }
       Thread.sleep(ExecutorReport.PERIOD_MILLIS);
     }
   }
@@ -131,7 +139,7 @@ final class ProcessRails {
       started.followRails(
           open -> {
             if (open.rails().isEmpty()) {
-              goWithoutRails(self, driver, "every port is idle");
+              goWithoutRails(self, driver, whyNoRail(started));
             } else {
               problem = "";
               driver.publish(Listing.of(self.executorId(), open));
@@ -160,9 +168,18 @@ final class ProcessRails {
         System::nanoTime);
   }
 
+  private static String whyNoRail(Engine engine) {
+    return engine.status().rails().stream()
+        .filter(RailStatus::isFaulty)
+        .map(rail -> rail.name() + " cannot be used: " + rail.reason())
+        .findFirst()
+        .orElse("the settings leave every NIC idle; `multirail rails` on that host says why");
+  }
+
   private void goWithoutRails(BlockManagerId self, DriverLink driver, String cause) {
     problem = cause;
-    String why = "executor " + self.executorId() + " on " + self.host() + " has no rails: " + cause;
+    String why =
+        "executor " + self.executorId() + " on " + self.host() + Phrases.HAS_NO_RAILS + cause;
     driver.publish(Listing.withoutRails(self.executorId(), why));
     fetcher.goWithoutRails(why);
   }

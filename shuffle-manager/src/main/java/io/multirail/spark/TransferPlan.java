@@ -185,7 +185,7 @@ final class TransferPlan {
     return new TransportConf("shuffle", new MapConfigProvider(entriesOf(conf)));
   }
 
-  private static Map<String, String> entriesOf(SparkConf conf) {
+  static Map<String, String> entriesOf(SparkConf conf) {
     Map<String, String> all = new HashMap<>();
     for (Tuple2<String, String> entry : conf.getAll()) {
       all.put(entry._1(), entry._2());

@@ -1,5 +1,7 @@
 package io.multirail.spark.report;
 
+import static java.util.stream.Collectors.toList;
+
 import io.multirail.select.RailState;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -7,16 +9,15 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The driver's view of all executors' reports. Any thread may call it. */
 public final class ClusterReports {
-  private static final Logger LOG = LoggerFactory.getLogger(ClusterReports.class);
 
   /** Older departures survive only in the totals, so that executors may come and go for ever. */
   static final int REMEMBERED_DEPARTURES = 1000;
@@ -29,7 +30,8 @@ public final class ClusterReports {
   private final Set<String> railNames = new HashSet<>();
   private Consumer<String> newRailListener = name -> {};
   private @Nullable RailTotals totals;
-  private boolean warned;
+  private BiConsumer<@Nullable ExecutorReport, ExecutorReport> observer = (before, now) -> {};
+  private final Map<String, Long> reportedMillis = new HashMap<>();
 
   public ClusterReports(LongSupplier clockMillis) {
     this.clockMillis = clockMillis;
@@ -43,20 +45,30 @@ public final class ClusterReports {
     ExecutorReport previous = group.put(report.executorId(), report);
     totals = null;
     long now = clockMillis.getAsLong();
+    // An executor is silent while nothing changes, so what follows a pause took one period at most.
+    long gap = now - reportedMillis.getOrDefault(report.executorId(), 0L);
+    long since =
+        now - (gap <= 2 * ExecutorReport.PERIOD_MILLIS ? gap : ExecutorReport.PERIOD_MILLIS);
+    if (!departed.containsKey(report.executorId())) {
+      reportedMillis.put(report.executorId(), now);
+    }
     for (RailReport rail : report.rails()) {
-      throughput.add(rail.name(), now, rail.traffic().fetchedBytes() - fetched(previous, rail));
+      throughput.add(
+          rail.name(), since, now, rail.traffic().fetchedBytes() - fetched(previous, rail));
       if (rail.state() != RailState.IDLE && railNames.add(rail.name())) {
         newRailListener.accept(rail.name());
       }
     }
-    if (!report.problem().isEmpty() && !warned) {
-      warned = true;
-      LOG.warn(
-          "Executor {} on {} has no rails: {}. The Rails tab lists any others",
-          report.executorId(),
-          report.host(),
-          report.problem());
+    if (!departed.containsKey(report.executorId())) {
+      observer.accept(previous, report);
     }
+  }
+
+  /**
+   * Hands the observer a live executor's last report, or null, and each new one, under this lock.
+   */
+  public synchronized void observe(BiConsumer<@Nullable ExecutorReport, ExecutorReport> value) {
+    observer = value;
   }
 
   public synchronized void remove(String executorId) {
@@ -64,6 +76,7 @@ public final class ClusterReports {
       return;
     }
     departed.put(executorId, live.remove(executorId));
+    reportedMillis.remove(executorId);
     totals = null;
     if (departed.size() > REMEMBERED_DEPARTURES) {
       Iterator<@Nullable ExecutorReport> oldestFirst = departed.values().iterator();
@@ -92,6 +105,11 @@ public final class ClusterReports {
 
   public synchronized List<ExecutorReport> liveExecutors() {
     return List.copyOf(live.values());
+  }
+
+  /** The last reports of the executors that have left, up to a thousand. */
+  public synchronized List<ExecutorReport> departedExecutors() {
+    return departed.values().stream().filter(Objects::nonNull).collect(toList());
   }
 
   public synchronized Throughput throughput() {

@@ -21,6 +21,11 @@ public final class RailReport implements Serializable {
   private final double expectedShare;
   private final Traffic traffic;
 
+  // Zero and false from release 0.1.0.
+  private final int statedMbps;
+  private final double measuredMbps;
+  private final boolean faulty;
+
   public RailReport(
       String name,
       String kind,
@@ -28,6 +33,22 @@ public final class RailReport implements Serializable {
       String reason,
       double expectedShare,
       Traffic traffic) {
+    this(name, kind, state, reason, expectedShare, traffic, 0, 0, false);
+  }
+
+  private RailReport(
+      String name,
+      String kind,
+      RailState state,
+      String reason,
+      double expectedShare,
+      Traffic traffic,
+      int statedMbps,
+      double measuredMbps,
+      boolean faulty) {
+    this.statedMbps = statedMbps;
+    this.measuredMbps = measuredMbps;
+    this.faulty = faulty;
     this.name = name;
     this.kind = kind;
     this.state = state;
@@ -39,14 +60,16 @@ public final class RailReport implements Serializable {
   /** The open rails, and the first idle ones: a container host may have hundreds of those. */
   public static List<RailReport> of(EngineStatus engine) {
     return Stream.concat(
-            engine.rails().stream().filter(RailReport::isOrWasOpen),
-            engine.rails().stream().filter(rail -> !isOrWasOpen(rail)).limit(MAX_IDLE))
+            engine.rails().stream().filter(RailReport::matters),
+            engine.rails().stream().filter(rail -> !matters(rail)).limit(MAX_IDLE))
         .map(RailReport::of)
         .collect(Collectors.toList());
   }
 
-  private static boolean isOrWasOpen(RailStatus rail) {
-    return rail.state() != RailState.IDLE || rail.fetchedBytes() + rail.servedBytes() > 0;
+  private static boolean matters(RailStatus rail) {
+    return rail.state() != RailState.IDLE
+        || rail.isFaulty()
+        || rail.fetchedBytes() + rail.servedBytes() > 0;
   }
 
   private static RailReport of(RailStatus rail) {
@@ -56,7 +79,10 @@ public final class RailReport implements Serializable {
         rail.state(),
         rail.reason(),
         rail.expectedShare(),
-        new Traffic(rail.fetchedBytes(), rail.servedBytes(), rail.failovers()));
+        new Traffic(rail.fetchedBytes(), rail.servedBytes(), rail.failovers()),
+        rail.bandwidthMbps(),
+        rail.measuredMbps(),
+        rail.isFaulty());
   }
 
   public String name() {
@@ -83,5 +109,20 @@ public final class RailReport implements Serializable {
 
   public Traffic traffic() {
     return traffic;
+  }
+
+  /** What the NIC or a setting says; 0 if unknown. */
+  public int statedMbps() {
+    return statedMbps;
+  }
+
+  /** Its payload rate while it had work; 0 if unknown. */
+  public double measuredMbps() {
+    return measuredMbps;
+  }
+
+  /** Whether the settings want this port, and the host cannot give it or it has no link. */
+  public boolean isFaulty() {
+    return faulty;
   }
 }

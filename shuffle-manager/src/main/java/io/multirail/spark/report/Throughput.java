@@ -17,6 +17,10 @@ public final class Throughput {
     this.startMillis = startMillis;
   }
 
+  public long startMillis() {
+    return startMillis;
+  }
+
   public long intervalMillis() {
     return intervalMillis;
   }
@@ -34,10 +38,21 @@ public final class Throughput {
     return rates;
   }
 
-  void add(String rail, long nowMillis, long bytes) {
-    if (bytes > 0) {
-      advanceTo(nowMillis);
-      bytesByRail.computeIfAbsent(rail, any -> new long[MAX_INTERVALS])[intervals - 1] += bytes;
+  /** Spreads the bytes evenly over the time in which they came. */
+  void add(String rail, long sinceMillis, long nowMillis, long bytes) {
+    if (bytes <= 0) {
+      return;
+    }
+    advanceTo(nowMillis);
+    long[] counts = bytesByRail.computeIfAbsent(rail, any -> new long[MAX_INTERVALS]);
+    long end = Math.max(0, nowMillis - startMillis);
+    long left = bytes;
+    for (long at = Math.max(0, Math.min(end, sinceMillis - startMillis)); left > 0; ) {
+      long next = Math.min(end, (at / intervalMillis + 1) * intervalMillis);
+      long part = next == end ? left : Math.round((double) left * (next - at) / (end - at));
+      counts[(int) (at / intervalMillis)] += part;
+      left -= part;
+      at = next;
     }
   }
 

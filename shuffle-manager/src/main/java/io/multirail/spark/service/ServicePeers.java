@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.multirail.engine.ServiceDirectory;
 import io.multirail.spark.read.PeerDirectory;
+import io.multirail.status.internal.Phrases;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.time.Duration;
@@ -127,10 +128,7 @@ public final class ServicePeers implements PeerDirectory {
       return explain(cause);
     }
     return new IOException(
-        "its shuffle service on port "
-            + stockPort
-            + " is down, or is not a MultirailShuffleService. "
-            + failure.getMessage(),
+        "its shuffle service on port " + stockPort + Phrases.NOT_OUR_SERVICE + failure.getMessage(),
         failure);
   }
 }

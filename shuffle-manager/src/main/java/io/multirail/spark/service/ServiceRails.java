@@ -8,6 +8,7 @@ import io.multirail.engine.internal.ServicePorts;
 import io.multirail.security.Security;
 import io.multirail.spark.internal.StockTransport;
 import io.multirail.status.EngineStatus;
+import io.multirail.status.internal.Phrases;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
@@ -66,10 +67,11 @@ public final class ServiceRails implements AutoCloseable {
             .name(nameOf(security))
             .ownHost(ownHost)
             .source(
-                new RegisteredBlocks(
-                    handler.getBlockResolver(),
-                    JavaUtils.byteStringAsBytes(
-                        stock.get("spark.shuffle.service.index.cache.size", "100m"))))
+                new SpeedTestBlocks(
+                    new RegisteredBlocks(
+                        handler.getBlockResolver(),
+                        JavaUtils.byteStringAsBytes(
+                            stock.get("spark.shuffle.service.index.cache.size", "100m")))))
             .peerTimeout(StockTransport.connectionTimeout(stock));
     // A service has no container, so otherwise the JVM's own limit is the only one.
     engine = (StockTransport.allowsDirectMemory(stock) ? builder : builder.directMemory(0)).start();
@@ -112,7 +114,7 @@ public final class ServiceRails implements AutoCloseable {
   /** A client without TLS sees only its connection close, and this name beside that. */
   private static String nameOf(Security security) {
     return "the shuffle service"
-        + security.encryption().map(tls -> " (TLS only: " + tls.demandedBy() + ")").orElse("");
+        + security.encryption().map(tls -> Phrases.TLS_ONLY + tls.demandedBy() + ")").orElse("");
   }
 
   private static String describe(Security security) {

@@ -1,22 +1,20 @@
 package io.multirail.spark.ui;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
 
 import io.multirail.select.RailState;
-import io.multirail.spark.report.ExecutorReport;
-import io.multirail.spark.report.Fallback;
-import io.multirail.spark.report.RailReport;
-import java.net.URLEncoder;
-import java.util.ArrayList;
+import io.multirail.spark.internal.view.ExecutorView;
+import io.multirail.spark.internal.view.RailsView;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
-import org.jspecify.annotations.Nullable;
 
-/** One page of the executors' rails. Executors in trouble come first, so that none hides. */
+/** One page of the executors' rails. Unless sorted otherwise, executors in trouble come first. */
 final class ExecutorTable {
   static final int EXECUTORS_PER_PAGE = 25;
 
@@ -26,110 +24,188 @@ final class ExecutorTable {
           "Host",
           "Rail",
           "State",
+          "Stated",
+          "Measured",
+          "Now",
           "Fetched",
           "Share",
-          "Expected",
           "Served",
           "Failovers",
-          "Why");
+          "Why",
+          "Logs");
 
-  private static final Comparator<ExecutorReport> ORDER =
-      Comparator.comparing((ExecutorReport executor) -> !isInTrouble(executor))
-          .thenComparingInt(executor -> executor.executorId().length())
-          .thenComparing(ExecutorReport::executorId);
+  private static final Map<String, Comparator<ExecutorView>> ORDERS =
+      Map.of(
+          "Executor",
+              Comparator.<ExecutorView>comparingInt(executor -> executor.id.length())
+                  .thenComparing(executor -> executor.id),
+          "Host", Comparator.comparing(executor -> executor.host),
+          "Stated", bySum(rail -> isIdle(rail) ? 0 : rail.statedMbps),
+          "Measured", bySum(rail -> rail.measuredMbps),
+          "Now", bySum(rail -> rail.nowMbps),
+          "Fetched", bySum(rail -> (double) rail.fetchedBytes),
+          "Served", bySum(rail -> (double) rail.servedBytes),
+          "Failovers", bySum(rail -> (double) rail.failovers));
 
-  private final String find;
-  private final List<ExecutorReport> found;
+  private final Query query;
+  private final String wanted;
+  private final List<ExecutorView> found;
+  private final Function<String, Map<String, String>> logs;
   private final int pages;
   private final int page;
 
-  ExecutorTable(List<ExecutorReport> executors, @Nullable String find, @Nullable String page) {
-    this.find = find == null ? "" : find.strip();
-    String wanted = this.find.toLowerCase(Locale.ROOT);
-    this.found =
+  /**
+   * @param logs by executor, the address of each of its logs
+   */
+  ExecutorTable(
+      List<ExecutorView> executors, Query query, Function<String, Map<String, String>> logs) {
+    this.query = query;
+    this.logs = logs;
+    wanted = query.get("find").strip().toLowerCase(Locale.ROOT);
+    Comparator<ExecutorView> order =
+        ORDERS.getOrDefault(query.get("sort"), ExecutorView.TROUBLE_FIRST);
+    found =
         executors.stream()
-            .filter(executor -> matches(executor, wanted))
-            .sorted(ORDER)
-            .collect(Collectors.toList());
-    this.pages = Math.max(1, (found.size() + EXECUTORS_PER_PAGE - 1) / EXECUTORS_PER_PAGE);
-    this.page = Math.max(1, Math.min(pages, NumberUtils.toInt(page)));
+            .filter(this::matches)
+            .sorted(isDescending() ? order.reversed() : order)
+            .collect(toList());
+    pages = Math.max(1, (found.size() + EXECUTORS_PER_PAGE - 1) / EXECUTORS_PER_PAGE);
+    page = Math.max(1, Math.min(pages, NumberUtils.toInt(query.get("page"))));
   }
 
   void appendTo(Html html) {
-    html.element("h4", "Executors (" + found.size() + ")");
+    html.markup("<h4 id=\"executors-heading\">")
+        .text("Executors (" + found.size() + ")")
+        .markup("</h4>");
     html.markup(
-        "<form method=\"get\" style=\"margin-bottom:8px\"><input name=\"find\" size=\"30\"");
-    html.markup(" aria-label=\"Find executors\" placeholder=\"Executor, host or state\" value=\"");
-    html.text(find).markup("\"> <button class=\"btn btn-sm btn-secondary\">Find</button>");
+        "<form method=\"get\" action=\"#executors-heading\" style=\"margin-bottom:8px\"><input name=\"find\" size=\"26\"");
+    html.markup(
+        " aria-label=\"Find executors\" placeholder=\"Executor, host, rail or state\" value=\"");
+    html.text(query.get("find"))
+        .markup("\"> <button class=\"btn btn-sm btn-secondary\">Find</button>");
     if (pages > 1) {
       html.text(" Page " + page + " of " + pages);
-      link(html, "Previous", page - 1);
-      link(html, "Next", page + 1);
+      pageLink(html, "Previous", page - 1);
+      pageLink(html, "Next", page + 1);
     }
     html.markup("</form>");
-    List<List<Object>> rows = new ArrayList<>();
+    Table table =
+        new Table(html, "executors", false, HEADINGS.stream().map(this::heading).collect(toList()));
     found.stream()
         .skip((page - 1L) * EXECUTORS_PER_PAGE)
         .limit(EXECUTORS_PER_PAGE)
-        .forEach(executor -> addRows(rows, executor));
-    html.table("executors", HEADINGS, rows);
+        .forEach(executor -> addRows(table, executor));
+    table.end();
   }
 
-  private void link(Html html, String label, int target) {
+  private Html heading(String name) {
+    if (!ORDERS.containsKey(name)) {
+      return new Html().text(name);
+    }
+    boolean current = name.equals(query.get("sort"));
+    String arrow = !current ? "" : isDescending() ? " \u25be" : " \u25b4";
+    return link(
+        query.with(Map.of("sort", name, "desc", current && !isDescending(), "page", 1)),
+        name + arrow);
+  }
+
+  private void pageLink(Html html, String label, int target) {
     if (target >= 1 && target <= pages) {
-      html.markup(" <a href=\"")
-          .text("?find=" + URLEncoder.encode(find, UTF_8) + "&page=" + target);
-      html.markup("\">").text(label).markup("</a>");
+      html.text(" ").add(link(query.with(Map.of("page", target)), label));
     }
   }
 
-  private void addRows(List<List<Object>> rows, ExecutorReport executor) {
-    String id = executor.executorId();
-    String host = executor.host();
-    if (!executor.problem().isEmpty()) {
-      rows.add(List.of(id, host, "none", "", "", "", "", "", "", executor.problem()));
+  private void addRows(Table table, ExecutorView executor) {
+    String id = executor.id + (executor.departed ? " (left)" : "");
+    Html links = new Html();
+    logs.apply(executor.id)
+        .forEach(
+            (name, address) -> {
+              if (address.matches("(?i)(https?://|/).*")) {
+                links.add(link(address, name)).text(" ");
+              }
+            });
+    if (!executor.problem.isEmpty()) {
+      table.row(
+          executor.inTrouble,
+          List.of(
+              id, executor.host, "none", "", "", "", "", "", "", "", "", executor.problem, links));
     }
-    double fetchedBytes = Math.max(1, executor.fetchedBytes());
+    double fetchedBytes =
+        Math.max(1, executor.rails.stream().mapToDouble(rail -> (double) rail.fetchedBytes).sum());
     // The table of rails has already said why ports are idle, so they would only be clutter.
-    boolean withIdle = !find.isEmpty() || !executor.problem().isEmpty();
-    for (RailReport rail : executor.rails()) {
-      if (rail.state() == RailState.IDLE && !withIdle) {
-        continue;
+    boolean withIdle = !wanted.isEmpty() || !executor.problem.isEmpty();
+    boolean onlyNamed =
+        !wanted.isEmpty()
+            && executor.rails.stream().anyMatch(rail -> rail.name.equalsIgnoreCase(wanted));
+    for (ExecutorView.Rail rail : executor.rails) {
+      if (onlyNamed
+          ? rail.name.equalsIgnoreCase(wanted)
+          : withIdle || !isIdle(rail) || rail.faulty || rail.fetchedBytes > 0) {
+        table.row(
+            rail.inTrouble,
+            List.of(
+                id,
+                executor.host,
+                rail.name,
+                rail.state,
+                Table.speed(rail.statedMbps),
+                Table.speed(rail.measuredMbps),
+                Table.speed(rail.nowMbps),
+                Table.bytes(rail.fetchedBytes),
+                Table.share((double) rail.fetchedBytes / fetchedBytes),
+                Table.bytes(rail.servedBytes),
+                rail.failovers,
+                rail.reason,
+                links));
       }
-      rows.add(
+    }
+    for (RailsView.FallbackView fallback : executor.fallbacks) {
+      String why = fallback.reason + ". " + fallback.example;
+      table.row(
+          false,
           List.of(
               id,
-              host,
-              rail.name(),
-              rail.state(),
-              Html.bytes(rail.traffic().fetchedBytes()),
-              Html.percent(rail.traffic().fetchedBytes() / fetchedBytes),
-              Html.percent(rail.expectedShare()),
-              Html.bytes(rail.traffic().servedBytes()),
-              rail.traffic().failovers(),
-              rail.reason()));
-    }
-    for (Fallback fallback : executor.fallbacks()) {
-      String why = fallback.reason() + ". " + fallback.example();
-      rows.add(
-          List.of(id, host, "Spark's own", "", Html.bytes(fallback.bytes()), "", "", "", "", why));
+              executor.host,
+              "Spark's own",
+              "",
+              "",
+              "",
+              "",
+              Table.bytes(fallback.bytes),
+              "",
+              "",
+              "",
+              why,
+              links));
     }
   }
 
-  private static boolean isInTrouble(ExecutorReport executor) {
-    return !executor.problem().isEmpty()
-        || !executor.fallbacks().isEmpty()
-        || executor.rails().stream()
-            .anyMatch(rail -> rail.state() == RailState.FAILED || rail.traffic().failovers() > 0);
-  }
-
-  /** An id must match whole, and a number is never sought in host names: it would match many. */
-  private static boolean matches(ExecutorReport executor, String wanted) {
+  /** An id must match whole, and a number is never sought in names: it would match many. */
+  private boolean matches(ExecutorView executor) {
     if (NumberUtils.isDigits(wanted)) {
-      return executor.executorId().equals(wanted);
+      return executor.id.equals(wanted);
     }
     return Stream.concat(
-            Stream.of(executor.host()), executor.rails().stream().map(r -> r.state().toString()))
+            Stream.of(executor.id, executor.host, executor.departed ? "left" : ""),
+            executor.rails.stream().flatMap(rail -> Stream.of(rail.name, rail.state)))
         .anyMatch(text -> text.toLowerCase(Locale.ROOT).contains(wanted));
+  }
+
+  private boolean isDescending() {
+    return Boolean.parseBoolean(query.get("desc"));
+  }
+
+  private static Html link(String address, String label) {
+    return new Html().markup("<a href=\"").text(address).markup("\">").text(label).markup("</a>");
+  }
+
+  private static boolean isIdle(ExecutorView.Rail rail) {
+    return rail.state.equals(RailState.IDLE.toString());
+  }
+
+  private static Comparator<ExecutorView> bySum(ToDoubleFunction<ExecutorView.Rail> figure) {
+    return Comparator.comparingDouble(
+        executor -> executor.rails.stream().mapToDouble(figure).sum());
   }
 }

@@ -1,12 +1,18 @@
 package io.multirail.spark.ui;
 
-import java.util.List;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import org.apache.spark.util.Utils;
 import scala.xml.Utility;
 
 /** Builds markup. Only literals go to {@link #markup}; all else passes through {@link #text}. */
 final class Html {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("yyyy/MM/dd HH:mm:ss", Locale.ROOT)
+          .withZone(ZoneId.systemDefault());
+
   private final StringBuilder out = new StringBuilder();
 
   static String bytes(long count) {
@@ -15,6 +21,22 @@ final class Html {
 
   static String percent(double share) {
     return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+  }
+
+  /** As Spark's own pages write it. */
+  static String time(long millis) {
+    return TIME.format(Instant.ofEpochMilli(millis));
+  }
+
+  static String speed(double mbps) {
+    double value = mbps < 1000 ? mbps : mbps / 1000;
+    return String.format(
+        Locale.ROOT, value < 100 ? "%.1f %s" : "%.0f %s", value, mbps < 1000 ? "Mbit/s" : "Gbit/s");
+  }
+
+  /** Its text is markup already. */
+  Html add(Html part) {
+    return markup(part.toString());
   }
 
   Html markup(String literal) {
@@ -29,19 +51,6 @@ final class Html {
 
   Html element(String tag, Object text) {
     return markup("<" + tag + ">").text(text).markup("</" + tag + ">");
-  }
-
-  Html table(String id, List<String> headings, List<List<Object>> rows) {
-    markup("<table id=\"").text(id);
-    markup("\" class=\"table table-bordered table-sm table-striped\"><thead><tr>");
-    headings.forEach(heading -> element("th", heading));
-    markup("</tr></thead><tbody>");
-    for (List<Object> row : rows) {
-      markup("<tr>");
-      row.forEach(cell -> element("td", cell));
-      markup("</tr>");
-    }
-    return markup("</tbody></table>");
   }
 
   @Override

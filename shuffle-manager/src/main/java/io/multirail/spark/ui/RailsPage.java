@@ -1,19 +1,32 @@
 package io.multirail.spark.ui;
 
-import io.multirail.spark.report.BlockKind;
-import io.multirail.spark.report.ClusterReports;
-import io.multirail.spark.report.Fallback;
-import io.multirail.spark.report.RailTotal;
-import io.multirail.spark.report.RailTotals;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
-/** The body of the Rails tab: plain HTML and SVG, with no script and no asset. */
+import io.multirail.spark.internal.view.Incident;
+import io.multirail.spark.internal.view.RailsView;
+import io.multirail.spark.internal.view.StageBytes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The body of the Rails tab: plain HTML and SVG, with no script and no asset of its own. */
 final class RailsPage {
-  /** Hosts may each name their idle ports differently. The open rails come first. */
-  private static final int MAX_RAILS = 50;
+  private static final int MAX_INCIDENTS = 100;
+  private static final int MAX_STAGES = 25;
+
+  private static final String STYLE =
+      "<style>#rails-page{max-width:calc(100vw - 30px)}"
+          + ".rails-scroll{overflow-x:auto;margin-bottom:12px}"
+          + ".rails-scroll td,.rails-scroll th{white-space:nowrap}"
+          + "#rails td:last-child,#incidents td:last-child,#fallbacks td:last-child,#executors td:nth-last-child(2){white-space:normal;min-width:300px}"
+          + "#rails-page tr.rails-trouble>td{background:#f8d7da;color:#58151c;box-shadow:none}"
+          + ".rails-charts{display:grid;grid-template-columns:repeat(auto-fit,minmax(320px,1fr));gap:12px;margin-bottom:12px}"
+          + ".rails-charts svg{display:block;width:100%;height:90px;border:1px solid #8886;fill:#0072b2;shape-rendering:crispEdges}"
+          + ".rails-charts path{fill:#dc354544}"
+          + ".rails-axis{display:flex;justify-content:space-between;font-size:12px}</style>";
 
   private static final String NEVER_COUNTED =
       "blocks read on their own host; what the driver sends and fetches, unless driverRails is"
@@ -21,85 +34,171 @@ final class RailsPage {
           + " fetches while its rails open; merged shuffle chunks; cached blocks from a shuffle"
           + " service; replication, migration and Spark's RPC";
 
-  private final String transfer;
-  private final ClusterReports reports;
+  private final RailsView view;
+  private final Html html = new Html();
 
-  RailsPage(String transfer, ClusterReports reports) {
-    this.transfer = transfer;
-    this.reports = reports;
+  private RailsPage(RailsView view) {
+    this.view = view;
   }
 
-  /** Takes the request's parameters, as the user typed them. */
-  String html(@Nullable String find, @Nullable String page) {
-    RailTotals totals = reports.totals();
-    Html html = new Html();
+  static String html(RailsView view, Query query, Function<String, Map<String, String>> logs) {
+    RailsPage page = new RailsPage(view);
+    page.html.markup(STYLE + "<div id=\"rails-page\">");
+    page.summary();
+    page.incidents();
+    page.rails();
+    new ThroughputChart(view).appendTo(page.html);
+    page.fallbacks();
+    new ExecutorTable(view.executors, query, logs).appendTo(page.html);
+    if (view.executorCount > view.executors.size()) {
+      page.html.element(
+          "p",
+          "The event log keeps "
+              + view.executors.size()
+              + " of the "
+              + view.executorCount
+              + " executors, those in trouble first.");
+    }
+    page.stages();
+    page.blocks();
+    return page.html.markup("</div>").toString();
+  }
+
+  private void summary() {
     html.markup("<ul id=\"rails-summary\" class=\"list-unstyled\">");
-    fact(html, "Shuffle transfer", transfer);
-    fact(html, "Fetched over the rails", Html.bytes(totals.fetchedBytes()));
-    fact(html, "Fetched by Spark's own transfer", Html.bytes(totals.fallbackBytes()));
-    fact(html, "Never counted", NEVER_COUNTED);
+    fact("As of", Html.time(view.asOfMillis));
+    fact("Shuffle transfer", view.transfer);
+    fact("Multirail version", view.multirailVersion);
+    fact("Fetched over the rails", Html.bytes(view.fetchedBytes));
+    fact("Fetched by Spark's own transfer", Html.bytes(view.fallbackBytes));
     html.markup("</ul>");
-    railTable(html, totals);
-    kindTable(html, totals);
-    fallbackTable(html, totals);
-    new ThroughputChart(reports.throughput()).appendTo(html);
-    new ExecutorTable(reports.liveExecutors(), find, page).appendTo(html);
-    return html.toString();
   }
 
-  private static void fact(Html html, String name, String value) {
+  private void fact(String name, String value) {
     html.markup("<li>").element("strong", name + ": ").text(value).markup("</li>");
   }
 
-  private static void railTable(Html html, RailTotals totals) {
-    List<List<Object>> rows = new ArrayList<>();
-    List<RailTotal> rails = totals.rails();
-    for (RailTotal rail : rails.subList(0, Math.min(rails.size(), MAX_RAILS))) {
-      rows.add(
-          List.of(
-              rail.name(),
-              rail.kind(),
-              rail.executorsByState().entrySet().stream()
-                  .map(state -> state.getValue() + " " + state.getKey())
-                  .collect(Collectors.joining(", ")),
-              Html.bytes(rail.traffic().fetchedBytes()),
-              Html.percent(totals.share(rail)),
-              Html.percent(totals.expectedShare(rail)),
-              rail.traffic().failovers(),
-              rail.idleReason()));
+  private void incidents() {
+    long lasting = view.incidents.stream().filter(incident -> incident.endMillis == 0).count();
+    html.element(
+        "h4",
+        "Incidents ("
+            + view.incidents.size()
+            + (lasting > 0 ? ", " + lasting + " not over)" : ")"));
+    if (view.incidents.isEmpty()) {
+      return;
     }
-    html.element("h4", "Rails (" + rails.size() + ")")
-        .table(
+    Table table =
+        new Table(html, "incidents", true, List.of("Start", "End", "Host", "Rail", "Cause"));
+    view.incidents.stream()
+        .sorted(
+            Comparator.comparing((Incident incident) -> incident.endMillis != 0)
+                .thenComparingInt(incident -> -incident.id))
+        .limit(MAX_INCIDENTS)
+        .forEach(
+            incident ->
+                table.row(
+                    incident.endMillis == 0,
+                    List.of(
+                        Html.time(incident.startMillis),
+                        incident.endMillis == 0 ? "not over" : Html.time(incident.endMillis),
+                        incident.host,
+                        incident.rail,
+                        incident.cause)));
+    table.end();
+    if (view.incidents.size() > MAX_INCIDENTS) {
+      html.element(
+          "p", "These are the latest " + MAX_INCIDENTS + ". This page's JSON has the others.");
+    }
+  }
+
+  private void rails() {
+    html.element("h4", "Rails (" + view.rails.size() + ")");
+    html.element(
+        "p",
+        "A rail is one NIC or card port. Stated is the speed that it claims, and measured is what one executor got"
+            + " from it while busy. Now is the sum over all executors. Share covers the application's whole life.");
+    Table table =
+        new Table(
+            html,
             "rails",
+            true,
             List.of(
                 "Rail",
                 "Kind",
                 "Executors",
+                "Stated",
+                "Measured",
+                "Now",
                 "Fetched",
                 "Share",
-                "Expected",
                 "Failovers",
-                "Why idle"),
-            rows);
+                "Why not used"));
+    for (RailsView.RailSum rail : view.rails) {
+      String states =
+          rail.executorsByState.entrySet().stream()
+              .map(state -> state.getValue() + " " + state.getKey())
+              .collect(joining(", "));
+      table.row(
+          rail.inTrouble,
+          List.of(
+              rail.name,
+              rail.kind,
+              states,
+              Table.speed(rail.statedMbps),
+              Table.speed(rail.measuredMbps),
+              Table.speed(rail.nowMbps),
+              Table.bytes(rail.fetchedBytes),
+              Table.share(rail.share),
+              rail.failovers,
+              rail.reason));
+    }
+    table.end();
   }
 
-  private static void kindTable(Html html, RailTotals totals) {
-    List<List<Object>> rows = new ArrayList<>();
-    for (BlockKind kind : BlockKind.values()) {
-      rows.add(List.of(kind, Html.bytes(totals.fetchedBytes(kind))));
+  private void fallbacks() {
+    if (!view.fallbacks.isEmpty()) {
+      html.element("h4", "Left to Spark's own transfer");
+      Table table = new Table(html, "fallbacks", true, List.of("Why", "Fetched", "Example"));
+      view.fallbacks.forEach(
+          each -> table.row(false, List.of(each.reason, Table.bytes(each.bytes), each.example)));
+      table.end();
     }
-    html.element("h4", "What the rails carried")
-        .table("blocks", List.of("Blocks", "Fetched"), rows);
   }
 
-  private static void fallbackTable(Html html, RailTotals totals) {
-    List<List<Object>> rows = new ArrayList<>();
-    for (Fallback fallback : totals.fallbacks()) {
-      rows.add(List.of(fallback.reason(), Html.bytes(fallback.bytes()), fallback.example()));
+  private void stages() {
+    List<StageBytes> latest =
+        view.stages.subList(Math.max(0, view.stages.size() - MAX_STAGES), view.stages.size());
+    if (latest.isEmpty()) {
+      return;
     }
-    if (!rows.isEmpty()) {
-      html.element("h4", "Left to Spark's own transfer")
-          .table("fallbacks", List.of("Why", "Fetched", "Example"), rows);
+    List<String> rails =
+        latest.stream()
+            .flatMap(stage -> stage.bytesByRail.keySet().stream())
+            .distinct()
+            .sorted()
+            .collect(toList());
+    List<String> headings = new ArrayList<>(List.of("Stage", "Attempt"));
+    headings.addAll(rails);
+    headings.add("Spark's own");
+    html.element("h4", "Latest stages that fetched");
+    Table table = new Table(html, "stages", true, headings);
+    for (int i = latest.size() - 1; i >= 0; i--) {
+      StageBytes stage = latest.get(i);
+      List<Object> cells = new ArrayList<>(List.of(stage.stageId, stage.attempt));
+      rails.forEach(rail -> cells.add(Table.bytes(stage.bytesByRail.getOrDefault(rail, 0L))));
+      cells.add(Table.bytes(stage.fallbackBytes));
+      table.row(false, cells);
     }
+    table.end();
+  }
+
+  private void blocks() {
+    html.element("h4", "What the rails carried");
+    Table table = new Table(html, "blocks", false, List.of("Blocks", "Fetched"));
+    view.bytesByBlockKind.forEach(
+        (kind, bytes) -> table.row(false, List.of(kind, Html.bytes(bytes))));
+    table.end();
+    html.markup("<p>").element("strong", "Never counted: ").text(NEVER_COUNTED).markup("</p>");
   }
 }

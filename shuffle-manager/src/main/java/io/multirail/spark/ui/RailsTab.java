@@ -1,13 +1,24 @@
 package io.multirail.spark.ui;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.multirail.spark.internal.monitor.Monitor;
+import io.multirail.spark.internal.view.RailsView;
 import io.multirail.spark.report.ClusterReports;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
-import java.util.function.UnaryOperator;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.ui.SparkUI;
 import org.apache.spark.ui.SparkUITab;
 import org.apache.spark.ui.UIUtils;
 import org.apache.spark.ui.WebUIPage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import scala.Function0;
 import scala.collection.immutable.Seq;
 import scala.xml.Node;
@@ -15,23 +26,58 @@ import scala.xml.Unparsed;
 
 /** Fits {@link RailsPage} into the UI of any supported Spark, behind that UI's own access rules. */
 public final class RailsTab extends SparkUITab {
+  private static final Logger LOG = LoggerFactory.getLogger(RailsTab.class);
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   private RailsTab(SparkUI ui) {
     super(ui, "rails");
   }
 
   /** Adds the tab. {@code transfer} says which transfer is in use, and why. */
   public static void attach(SparkUI ui, String transfer, ClusterReports reports) {
+    attach(
+        ui,
+        new Monitor(transfer, reports, Map.of(), "", System::currentTimeMillis, LOG::warn)::view);
+  }
+
+  /** Adds the tab, its JSON and its metrics. For the plugin's own use. */
+  public static void attach(SparkUI ui, Supplier<RailsView> views) {
     RailsTab tab = new RailsTab(ui);
-    tab.attachPage(new Page(tab, new RailsPage(transfer, reports)));
+    tab.attachPage(
+        new Page(tab, query -> RailsPage.html(views.get(), query, id -> logsOf(ui, id))));
     ui.attachTab(tab);
+    TextEndpoints.attach(ui, "/rails/json", "application/json", () -> toJson(views.get()));
+    TextEndpoints.attach(
+        ui, "/rails/prometheus", PrometheusText.CONTENT_TYPE, () -> PrometheusText.of(views.get()));
+  }
+
+  private static String toJson(RailsView view) {
+    try {
+      return JSON.writeValueAsString(view);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Map<String, String> logsOf(SparkUI ui, String executorId) {
+    Map<String, String> logs = new TreeMap<>();
+    try {
+      ui.store()
+          .executorSummary(executorId)
+          .executorLogs()
+          .foreach(log -> logs.put(log._1(), log._2()));
+      return logs;
+    } catch (NoSuchElementException forgotten) {
+      return Map.of();
+    }
   }
 
   /** Declares {@code render} for both servlet APIs; javac's bridge covers Scala 2.12's Seq. */
   private static final class Page extends WebUIPage {
     private final RailsTab tab;
-    private final RailsPage content;
+    private final Function<Query, String> content;
 
-    Page(RailsTab tab, RailsPage content) {
+    Page(RailsTab tab, Function<Query, String> content) {
       super("");
       this.tab = tab;
       this.content = content;
@@ -39,18 +85,18 @@ public final class RailsTab extends SparkUITab {
 
     @Override
     public Seq<Node> render(javax.servlet.http.HttpServletRequest request) {
-      return framed(request, name -> request.getParameter(name));
+      return framed(request, new Query(request.getQueryString()));
     }
 
     @SuppressWarnings({"UnusedMethod", "EffectivelyPrivate"}) // Spark 4 calls this one.
     public Seq<Node> render(jakarta.servlet.http.HttpServletRequest request) {
-      return framed(request, name -> request.getParameter(name));
+      return framed(request, new Query(request.getQueryString()));
     }
 
     /** Spark's frame has other parameter types and more optional ones from release to release. */
     @SuppressWarnings("unchecked")
-    private Seq<Node> framed(Object request, UnaryOperator<String> parameters) {
-      Node body = new Unparsed(content.html(parameters.apply("find"), parameters.apply("page")));
+    private Seq<Node> framed(Object request, Query query) {
+      Node body = new Unparsed(content.apply(query));
       Method frame =
           Arrays.stream(UIUtils.class.getMethods())
               .filter(method -> method.getName().equals("headerSparkPage"))

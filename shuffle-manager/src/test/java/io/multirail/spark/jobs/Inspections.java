@@ -1,5 +1,7 @@
 package io.multirail.spark.jobs;
 
+import static java.util.stream.Collectors.toList;
+
 import io.multirail.select.RailState;
 import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.Fallback;
@@ -11,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.metrics.source.Source;
@@ -36,7 +39,7 @@ final class Inspections {
     return spark.parallelize(List.of(0, 1), 2).map(any -> gauges()).collect();
   }
 
-  /** Reports 1,000 executors to the driver, with markup wherever text can stand. */
+  /** Reports 1,000 executors of 8 rails to the driver, with markup wherever text can stand. */
   static Object reportAnImaginaryFleet() {
     DriverLink driver = DriverLink.connect(SparkEnv.get()).orElseThrow();
     for (int id = 1000; id < 2000; id++) {
@@ -45,14 +48,17 @@ final class Inspections {
               Integer.toString(id),
               "host" + MARKUP,
               id == 1000 ? "problem" + MARKUP : "",
-              List.of(
-                  new RailReport(
-                      "rail" + MARKUP,
-                      "tcp",
-                      RailState.FAILED,
-                      "reason" + MARKUP,
-                      1,
-                      new Traffic(1 << 20, 0, 1))),
+              IntStream.range(0, 8)
+                  .mapToObj(
+                      rail ->
+                          new RailReport(
+                              rail + "rail" + MARKUP,
+                              "tcp",
+                              RailState.FAILED,
+                              "reason" + MARKUP,
+                              1,
+                              new Traffic(1 << 20, 0, 1)))
+                  .collect(toList()),
               List.of(new Fallback(FallbackReason.NO_WORKING_PATH, 1, "example" + MARKUP)));
       driver.reportIfChanged(() -> report);
     }

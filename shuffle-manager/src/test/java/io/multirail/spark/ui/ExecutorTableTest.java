@@ -2,50 +2,74 @@ package io.multirail.spark.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.select.RailState;
-import io.multirail.spark.report.ExecutorReport;
-import io.multirail.spark.report.RailReport;
-import io.multirail.spark.report.Traffic;
+import io.multirail.spark.internal.view.ExecutorView;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 final class ExecutorTableTest {
-  private final List<ExecutorReport> fleet =
+  private final List<ExecutorView> fleet =
       IntStream.range(0, 1000).mapToObj(ExecutorTableTest::executor).toList();
 
   @Test
-  void anExecutorInTroubleLeadsTheFirstPage() {
-    assertThat(render(null, null)).contains("<tbody><tr><td>777</td>", "Page 1 of 40");
+  void anExecutorInTroubleLeadsTheFirstPageAndStandsOut() {
+    assertThat(render(null))
+        .contains("<tbody><tr class=\"rails-trouble\"><td>777</td>", "Page 1 of 40");
   }
 
   @Test
-  void findsByIdHostOrState() {
-    assertThat(render("77", null)).contains("Executors (1)");
-    assertThat(render(" NODE-99 ", null)).contains("Executors (11)");
-    assertThat(render("failed", null)).contains("Executors (1)");
+  void findsByIdHostRailOrState() {
+    assertThat(render("find=77")).contains("Executors (1)");
+    assertThat(render("find=+NODE-99+")).contains("Executors (11)");
+    assertThat(render("find=failed")).contains("Executors (1)");
+    assertThat(render("find=eth1")).contains("Executors (500)");
   }
 
   @Test
-  void theSearchStaysText() {
-    assertThat(render("\"><b>", null)).contains("value=\"&quot;&gt;&lt;b&gt;\"");
+  void theSearchStaysAsTyped() {
+    assertThat(render("find=%22%3E%3Cb%3E")).contains("value=\"&quot;&gt;&lt;b&gt;\"");
+    assertThat(render("find=a+%26+b")).contains("value=\"a &amp; b\"", "?find=a+%26+b&amp;");
+    assertThat(render("find=100%")).contains("value=\"100%\"");
+  }
+
+  @Test
+  void sortsAllPagesAndLinksOnlyToWebAddresses() {
+    assertThat(render("sort=Fetched&desc=true"))
+        .contains(
+            "<tbody><tr><td>999</td>",
+            "href=\"http://node/999\"",
+            "sort=Fetched&amp;desc=true&amp;page=2")
+        .doesNotContain("javascript:");
   }
 
   @Test
   void anyPageNumberGivesAPage() {
-    assertThat(render(null, "41")).contains("Page 40 of 40", "<td>999</td>").doesNotContain("Next");
-    assertThat(render(null, "two")).contains("Page 1 of 40").doesNotContain("Previous");
+    assertThat(render("page=41")).contains("Page 40 of 40", "<td>999</td>").doesNotContain("Next");
+    assertThat(render("page=two")).contains("Page 1 of 40").doesNotContain("Previous");
   }
 
-  private String render(String find, String page) {
+  private String render(String query) {
     Html html = new Html();
-    new ExecutorTable(fleet, find, page).appendTo(html);
+    new ExecutorTable(
+            fleet,
+            new Query(query),
+            id -> Map.of("stderr", "http://node/" + id, "odd", "javascript:x"))
+        .appendTo(html);
     return html.toString();
   }
 
-  private static ExecutorReport executor(int id) {
-    RailState state = id == 777 ? RailState.FAILED : RailState.USED;
-    RailReport rail = new RailReport("eth0", "tcp", state, "", 1, new Traffic(0, 0, 0));
-    return new ExecutorReport("" + id, "node-" + id, "", List.of(rail), List.of());
+  private static ExecutorView executor(int id) {
+    ExecutorView.Rail rail = new ExecutorView.Rail();
+    rail.name = "eth" + id % 2;
+    rail.inTrouble = id == 777;
+    rail.state = rail.inTrouble ? "failed" : "used";
+    rail.fetchedBytes = id;
+    ExecutorView executor = new ExecutorView();
+    executor.id = "" + id;
+    executor.host = "node-" + id;
+    executor.inTrouble = rail.inTrouble;
+    executor.rails.add(rail);
+    return executor;
   }
 }

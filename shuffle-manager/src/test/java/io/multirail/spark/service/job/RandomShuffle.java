@@ -65,17 +65,9 @@ final class RandomShuffle {
   void readInBatches() throws ReflectiveOperationException {
     String property = SortShuffleManager.FETCH_SHUFFLE_BLOCKS_IN_BATCH_ENABLED_KEY();
     spark.setLocalProperty(property, "true");
-    readRanges(false);
-    spark.setLocalProperty(property, null);
-  }
-
-  void readWithStockClient() throws ReflectiveOperationException {
-    readRanges(true);
-  }
-
-  private void readRanges(boolean stock) throws ReflectiveOperationException {
     ShuffleHandle handle = shuffleHandle();
-    check(tasks(BATCH_READERS).map(reader -> sumOfRange(handle, reader, stock)));
+    check(tasks(BATCH_READERS).map(reader -> sumOfRange(handle, reader)));
+    spark.setLocalProperty(property, null);
   }
 
   /** By reflection, as the type of the list differs between Scala versions. */
@@ -85,9 +77,8 @@ final class RandomShuffle {
     return ((ShuffleDependency<?, ?, ?>) dependencies.iterator().next()).shuffleHandle();
   }
 
-  private static long sumOfRange(ShuffleHandle handle, int reader, boolean stock) {
-    SparkEnv env = SparkEnv.get();
-    ShuffleManager manager = stock ? new SortShuffleManager(env.conf()) : env.shuffleManager();
+  private static long sumOfRange(ShuffleHandle handle, int reader) {
+    ShuffleManager manager = SparkEnv.get().shuffleManager();
     TaskContext task = TaskContext.get();
     int width = REDUCERS / BATCH_READERS;
     scala.collection.Iterator<Product2<Integer, byte[]>> records =
@@ -127,7 +118,7 @@ final class RandomShuffle {
   }
 
   private String nextMeeting() {
-    return directory + "/meeting" + ++meetings;
+    return directory + "/meeting-" + spark.sc().applicationId() + "-" + ++meetings;
   }
 
   /** Or the executor that starts first would do all the work, and nothing would be remote. */

@@ -3,6 +3,7 @@ package io.multirail.spark.service.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.multirail.spark.MultirailShuffleManager;
+import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.report.RailTotals;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
@@ -11,11 +12,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.executor.ShuffleReadMetrics;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.shuffle.sort.SortShuffleManager;
 
 /**
  * The application of the lab's shuffle-service tests. It takes each step that its standard input
@@ -41,7 +44,6 @@ public final class ServiceJob extends SparkListener {
           case "awaitRelease" -> job.awaitRelease();
           case "read" -> shuffle.read();
           case "readInBatches" -> shuffle.readInBatches();
-          case "readWithStockClient" -> shuffle.readWithStockClient();
           default -> throw new IllegalArgumentException("Unknown step " + step);
         }
         spark.sc().listenerBus().waitUntilEmpty();
@@ -88,9 +90,12 @@ public final class ServiceJob extends SparkListener {
 
   private Map<String, Long> totals() {
     Map<String, Long> all = new TreeMap<>(counts);
+    if (SparkEnv.get().shuffleManager().getClass() == SortShuffleManager.class) {
+      return all;
+    }
     RailTotals plugin = MultirailShuffleManager.totals();
     plugin.rails().forEach(rail -> all.put(rail.name(), rail.traffic().fetchedBytes()));
-    all.put("railBytes", plugin.fetchedBytes());
+    all.put("railBytes", plugin.fetchedBytes(BlockKind.SHUFFLE));
     all.put("fallbackBytes", plugin.fallbackBytes());
     return all;
   }
