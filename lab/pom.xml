@@ -73,7 +73,7 @@
       <scope>test</scope>
     </dependency>
 
-    <!-- To compile the launcher of the mini YARN cluster, which runs on lab/hadoop-home's jars. -->
+    <!-- To compile the launcher of the mini YARN cluster, which runs on lab/fetch/hadoop-home's jars. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-annotations</artifactId>
@@ -137,7 +137,7 @@
       </exclusions>
     </dependency>
 
-    <!-- To compile the programs of many-peers, which run on lab/spark-home's jars. -->
+    <!-- To compile the programs of many-peers, which run on lab/fetch/spark-home's jars. -->
     <dependency>
       <groupId>io.multirail</groupId>
       <artifactId>multirail-spark</artifactId>

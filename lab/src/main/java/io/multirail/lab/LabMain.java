@@ -4,6 +4,7 @@ import io.multirail.lab.chaos.ChaosCommand;
 import io.multirail.lab.cluster.UpCommand;
 import io.multirail.lab.compare.CompareCommand;
 import io.multirail.lab.hadoop.MapReduceCommand;
+import io.multirail.lab.verbs.VerbsCostCommand;
 import picocli.CommandLine;
 
 /** The entry point of {@code lab/run}. */
@@ -14,7 +15,8 @@ import picocli.CommandLine;
       UpCommand.class,
       CompareCommand.class,
       ChaosCommand.class,
-      MapReduceCommand.class
+      MapReduceCommand.class,
+      VerbsCostCommand.class
     },
     showDefaultValues = true,
     scope = CommandLine.ScopeType.INHERIT)

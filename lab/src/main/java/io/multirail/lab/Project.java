@@ -34,8 +34,17 @@ public final class Project {
   /** A jar from Maven Central, by its coordinates. The first call downloads it. */
   public static Path artifact(String coordinates) {
     String output =
-        Command.of(root().resolve("lab/artifact"), coordinates).output(Duration.ofMinutes(15));
+        Command.of(root().resolve("lab/fetch/artifact"), coordinates)
+            .output(Duration.ofMinutes(15));
     return Path.of(output.substring(output.lastIndexOf('\n') + 1));
+  }
+
+  /** Compiles one of the lab's C files into a library to preload. */
+  public static Path preloadable(String source) {
+    Path library = newRunDirectory("preload").resolve("library.so");
+    Command.of("cc", "-O2", "-shared", "-fPIC", root().resolve(source), "-o", library)
+        .output(Duration.ofMinutes(2));
+    return library;
   }
 
   /** The launcher of the JVM that runs this code. */

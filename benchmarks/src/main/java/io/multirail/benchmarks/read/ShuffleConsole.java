@@ -51,6 +51,7 @@ import scala.Tuple2;
  * startreadcache                   answers at once
  * dropcache                        the value is that of the started read
  * broadcast BYTES
+ * release                          gives up every executor
  * failures                         the value is the number of failed tasks so far
  * gauge SOURCE.NAME                the value is the sum of a gauge over the executors
  * </pre>
@@ -161,6 +162,11 @@ public final class ShuffleConsole {
       case "broadcast":
         new CheckedStore(spark, slots).broadcast(Long.parseLong(words[1]));
         return 0;
+      case "release":
+        return slots.map(slot -> SparkEnv.get().executorId()).collect().stream()
+            .distinct()
+            .filter(spark.sc()::killExecutor)
+            .count();
       case "failures":
         spark.sc().listenerBus().waitUntilEmpty();
         return failedTasks.get();

@@ -144,6 +144,16 @@ public final class Application implements AutoCloseable {
     send(List.of("broadcast", bytes));
   }
 
+  /** Scales to zero. No job can run afterwards. */
+  public void releaseExecutors() {
+    run(List.of("release"));
+  }
+
+  /** The driver's log so far. */
+  public String log() {
+    return driver.output();
+  }
+
   public long failedTasks() {
     return valueOf(run(List.of("failures")));
   }

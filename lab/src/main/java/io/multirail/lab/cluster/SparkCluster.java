@@ -51,6 +51,7 @@ public final class SparkCluster {
   private final Path home;
   private final Map<String, String> siteConf;
   private final List<Running> workers = new ArrayList<>();
+  private int servicesStarted;
 
   /**
    * @param siteConf Spark settings for the daemons and every application, such as a secret
@@ -144,6 +145,27 @@ public final class SparkCluster {
     return daemon;
   }
 
+  /** Starts the plugin's standalone shuffle service. It ends with the lab, unless closed sooner. */
+  public Running startService(Host host) {
+    String properties = siteConf.entrySet().stream().map(entry -> " -D" + entry).collect(joining());
+    Running service =
+        onHost(host, "spark-class")
+            .args("io.multirail.spark.MultirailShuffleService")
+            .env("SPARK_DIST_CLASSPATH", Project.sparkJar())
+            // The hosts share a file system, and each needs a register of its own.
+            .env(
+                "JAVA_TOOL_OPTIONS",
+                LIGHT_JVM + properties + " -Dspark.local.dir=" + host.directory())
+            .start();
+    String log = host + "-service-" + ++servicesStarted + ".log";
+    lab.onClose(
+        () -> {
+          lab.save(log, service.output());
+          service.close();
+        });
+    return service;
+  }
+
   /** One of Spark's scripts, in the environment of that host. */
   public Command onHost(Host host, String script) {
     // The variables are words, so that the command line alone repeats it.
@@ -158,7 +180,7 @@ public final class SparkCluster {
 
   private static Path home(String version) {
     String output =
-        Command.of(Project.root().resolve("lab/spark-home"), version).output(DOWNLOAD_LIMIT);
+        Command.of(Project.root().resolve("lab/fetch/spark-home"), version).output(DOWNLOAD_LIMIT);
     return Path.of(output.substring(output.lastIndexOf('\n') + 1));
   }
 }

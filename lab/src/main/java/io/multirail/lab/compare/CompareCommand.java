@@ -34,7 +34,12 @@ import picocli.CommandLine.TypeConversionException;
 /** Lays out each fabric once, and gives each contender one application for all its scenarios. */
 @Command(
     name = "compare",
-    subcommands = {JobsCommand.class, GainCommand.class, ManyPeersCommand.class},
+    subcommands = {
+      JobsCommand.class,
+      AdviseCommand.class,
+      GainCommand.class,
+      ManyPeersCommand.class
+    },
     description = "Measures the plugin against stock Spark, Spark over MPTCP and iperf3.")
 public final class CompareCommand implements Callable<Integer> {
   private static final int LIMIT_RUNS = 2;

@@ -118,6 +118,10 @@ final class JobTurn implements AutoCloseable {
       time = time.plus(awake(() -> work(index)));
     }
 
+    Duration time() {
+      return time;
+    }
+
     /** The sample's bytes are those on the rails. */
     Sample end() {
       Sample sample = meter.sample(meter.traffic().bytes(), time, JobBench.WORKERS);

@@ -38,7 +38,7 @@ final class PeerJvms {
 
   PeerJvms(PeerOptions options) {
     String output =
-        Command.of(Project.root().resolve("lab/spark-home"), options.sparkVersion)
+        Command.of(Project.root().resolve("lab/fetch/spark-home"), options.sparkVersion)
             .output(DOWNLOAD_LIMIT);
     Path sparkJars = Path.of(output.substring(output.lastIndexOf('\n') + 1), "jars", "*");
     // Of the lab only its own jar: its libraries include another Netty and the unshaded engine.

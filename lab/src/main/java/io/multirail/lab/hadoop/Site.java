@@ -32,7 +32,7 @@ public final class Site {
 
   public Site(String hadoopVersion) {
     String output =
-        Command.of(Project.root().resolve("lab/hadoop-home"), hadoopVersion)
+        Command.of(Project.root().resolve("lab/fetch/hadoop-home"), hadoopVersion)
             .output(Duration.ofMinutes(15));
     home = Path.of(output.substring(output.lastIndexOf('\n') + 1));
   }

@@ -78,6 +78,11 @@ public final class Host {
     return namespace.command("env", "--chdir", directory).args(words);
   }
 
+  /** Asks a web server of the lab, past any proxy that the environment names. */
+  public Command curl(Object... words) {
+    return command("curl", "-sSfL", "--noproxy", "*").args(words);
+  }
+
   /** Runs a network tool, such as ip or nft, on a line of words that hold no spaces. */
   public String configure(String line) {
     return namespace.configure(line);

@@ -3,10 +3,12 @@ package io.multirail.lab.node;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.google.gson.stream.JsonReader;
+import io.multirail.lab.Command;
 import io.multirail.lab.LabException;
 import io.multirail.lab.Project;
 import io.multirail.lab.Result;
 import io.multirail.lab.Running;
+import io.multirail.lab.cluster.SparkCluster;
 import io.multirail.lab.net.Host;
 import java.io.StringReader;
 import java.time.Duration;
@@ -27,9 +29,18 @@ public final class Cli {
 
   /** The caller closes it. */
   public static Running start(Host host, Object... words) {
+    return command(host, words).start();
+  }
+
+  /** As {@link #start}, in a JVM that starts quickly, for work that is not measured. */
+  public static Running startLight(Host host, Object... words) {
+    return command(host, words).env("JDK_JAVA_OPTIONS", SparkCluster.LIGHT_JVM).start();
+  }
+
+  private static Command command(Host host, Object... words) {
     // The lab kills what it started, so the server cannot delete its test data.
-    String temporary = "-Djava.io.tmpdir=" + host.directory();
-    return host.command(Project.java(), temporary, "-jar", Project.cliJar()).args(words).start();
+    String temporary = "-Djava.io.tmpdir=" + host.lab().scratch();
+    return host.command(Project.java(), temporary, "-jar", Project.cliJar()).args(words);
   }
 
   /** Runs a command with {@code --json}, whatever its exit code. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.multirail.lab.Await;
 import io.multirail.lab.Command;
+import io.multirail.lab.LongRun;
 import io.multirail.lab.Prerequisites;
 import io.multirail.lab.Running;
 import io.multirail.lab.cluster.Application;
@@ -40,6 +41,7 @@ class SparkOnRailsIT extends InLab {
     fabric.shape(List.of(200, 200));
   }
 
+  @LongRun
   @Test
   void plainRailsSurviveACutReturnWhenMendedAndFallBackWhenAllAreDead() {
     try (Application application = start(Map.of(), true)) {

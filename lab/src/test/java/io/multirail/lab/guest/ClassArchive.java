@@ -32,13 +32,15 @@ final class ClassArchive {
       }
     }
     Path archive = folder.resolve("classes.jsa");
-    // The archive serves only the class path that Spark's launcher puts together.
-    String classPath =
-        Project.sparkJar() + ":" + spark.resolve("conf") + "/:" + spark.resolve("jars/*");
-    Command.of(Project.java(), Guest.JVM_OPTIONS, "-Xshare:dump", "-cp", classPath)
+    Command.of(Project.java(), Guest.JVM_OPTIONS, "-Xshare:dump", "-cp", classPath(spark))
         .args("-XX:SharedClassListFile=" + Files.write(folder.resolve("classes"), classes))
         .args("-XX:SharedArchiveFile=" + archive)
         .output(SmallSort.LIMIT);
     return archive;
+  }
+
+  /** The archive serves only the class path that Spark's launcher puts together. */
+  static String classPath(Path spark) {
+    return Project.sparkJar() + ":" + spark.resolve("conf") + "/:" + spark.resolve("jars/*");
   }
 }

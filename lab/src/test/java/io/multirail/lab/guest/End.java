@@ -71,7 +71,12 @@ enum End {
   }
 
   void setCut(boolean cut) {
-    run("ip link set " + cable() + (cut ? " down" : " up"));
+    run("ip " + cutCommand(cut));
+  }
+
+  /** The carrier stays, for the reason that {@code lab/rdma-vm} gives. */
+  String cutCommand(boolean cut) {
+    return "link set " + cable() + (cut ? " nomaster" : " master switch" + suffix.charAt(0));
   }
 
   /** Limits what this end receives. RoCE assumes no loss, so the queue is long. */
@@ -82,6 +87,11 @@ enum End {
             + " root tbf rate "
             + mbps
             + "mbit burst 32kb limit 16mb");
+  }
+
+  /** Drops that share of what this end receives. */
+  void lose(String share) {
+    run("tc qdisc replace dev " + cable() + " root netem loss " + share);
   }
 
   void unshape() {

@@ -19,9 +19,9 @@ import java.util.Map;
 import org.junit.jupiter.api.DynamicTest;
 
 /** Boots the RDMA guest once for a list of test classes, and reports each test in it as its own. */
-final class Guest {
+public final class Guest {
   /** Emulation makes compiling dear. */
-  static final List<String> JVM_OPTIONS =
+  public static final List<String> JVM_OPTIONS =
       List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData");
 
   /** Names the one folder in which the guest's writes last. */
@@ -46,7 +46,7 @@ final class Guest {
   }
 
   /** Skips the calling test, except in CI, if the guest cannot run here. */
-  static void require() {
+  public static void require() {
     Result check = Command.of(script(), "--check").run(LIMIT);
     Prerequisites.require(check.exitCode() == 0, check.output());
     String binding = "/io/multirail/rdma/builtin/linux-amd64/libmultirail-verbs.so";
@@ -63,9 +63,18 @@ final class Guest {
    */
   static List<DynamicTest> run(String name, Map<String, ?> properties, List<String> selected)
       throws IOException {
+    return run(name, List.of(), properties, selected);
+  }
+
+  /**
+   * @param wrapper a command that starts the JVM
+   */
+  static List<DynamicTest> run(
+      String name, List<String> wrapper, Map<String, ?> properties, List<String> selected)
+      throws IOException {
     Path share = Project.newRunDirectory(name);
     Path log = share.resolve("guest.log");
-    Command command = Command.of(script(), "--share", share, "--", java());
+    Command command = Command.of(script(), "--share", share, "--", wrapper, java());
     properties.forEach((key, value) -> command.args("-D" + key + "=" + value));
     command.args("-D" + SHARE + "=" + share, GuestMain.class.getName());
     command.args(selected);
@@ -98,7 +107,7 @@ final class Guest {
         });
   }
 
-  private static Path script() {
+  public static Path script() {
     return Project.root().resolve("lab/rdma-vm");
   }
 }

@@ -3,6 +3,8 @@ package io.multirail.lab.guest;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.multirail.lab.LongRun;
+import io.multirail.lab.Project;
+import io.multirail.lab.release.LastRelease;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +24,7 @@ class RdmaGuestIT {
         Map.of(),
         StreamCases.class,
         WiringCases.class,
+        FabricCases.class,
         Contracts.Roce.class,
         Contracts.Iwarp.class);
   }
@@ -32,6 +35,28 @@ class RdmaGuestIT {
   List<DynamicTest> crippledHosts() throws IOException {
     Guest.require();
     return Guest.run("crippled", Map.of(), CrippledHostCases.class);
+  }
+
+  @LongRun
+  @TestFactory
+  List<DynamicTest> contractsWithEightMibOfMemlock() throws IOException {
+    Guest.require();
+    return Guest.run(
+        "memlock",
+        List.of("prlimit", "--memlock=" + (8 << 20), "setpriv", "--bounding-set", "-ipc_lock"),
+        Map.of(),
+        List.of(Contracts.Roce.class.getName(), Contracts.Iwarp.class.getName()));
+  }
+
+  @LongRun
+  @TestFactory
+  List<DynamicTest> selftestAndTheLatestRelease() throws IOException {
+    Guest.require();
+    Map<String, Path> properties =
+        Map.of(
+            OtherProcessCases.RELEASE, LastRelease.require().home(),
+            OtherProcessCases.BAD_CARD, Project.preloadable("lab/src/test/c/bad-card.c"));
+    return Guest.run("processes", properties, OtherProcessCases.class);
   }
 
   /** In a guest of their own, since they delete a device. */

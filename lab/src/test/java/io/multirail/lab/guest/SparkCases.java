@@ -62,7 +62,7 @@ class SparkCases {
     Growth tcp = new Growth(TCP);
 
     String log;
-    try (Running job = submit("striped", "shuffle.multirail.tcp.exclusivity=1024")) {
+    try (Running job = submit("striped", "b", "shuffle.multirail.tcp.exclusivity=1024")) {
       log = finish(job);
     }
 
@@ -84,14 +84,14 @@ class SparkCases {
     String log;
     // Starting a command takes the busy guest seconds, in which the shuffle would end.
     try (Running ip = Command.of("ip", "-batch", "-").start();
-        Running job = submit("cut")) {
+        Running job = submit("cut", "b")) {
       job.awaitLine(line -> line.contains("Submitting ShuffleMapStage"), LIMIT);
       Await.until(
           "RoCE has carried half of the shuffle",
           LIMIT,
           () -> first.bytes() + second.bytes() > REMOTE_BYTES / 2 || !job.handle().isAlive());
       assertThat(tcp.bytes()).as("on the TCP rail").isLessThan(PAYLOAD_BYTES);
-      List.of(ROCE_1B, ROCE_2B).forEach(end -> ip.send("link set " + end.cable() + " down"));
+      List.of(ROCE_1B, ROCE_2B).forEach(end -> ip.send(end.cutCommand(true)));
       log = finish(job);
     }
 
@@ -101,6 +101,41 @@ class SparkCases {
     assertThat(tcp.bytes()).isGreaterThan(2 * PAYLOAD_BYTES);
     assertThat(log).doesNotContainPattern("Rail rail[12]. \\(tcp\\) carried [1-9]");
     assertThat(log).containsPattern("\\(roce\\) carried .* with [1-9]\\d* failover");
+  }
+
+  @Test
+  void executorsFetchFromANodeServiceOverRoce() throws IOException {
+    Growth roce = new Growth(List.of(ROCE_1A, ROCE_2A));
+    Path spark = Path.of(System.getProperty(SPARK_HOME));
+    Command service =
+        Command.of(
+                Project.java(),
+                Guest.JVM_OPTIONS,
+                "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+                archiveOption())
+            .args(
+                "-cp",
+                ClassArchive.classPath(spark),
+                "-Dspark.shuffle.multirail.include=rxe?b",
+                "-Dspark.shuffle.multirail.kinds=roce")
+            .args("io.multirail.spark.MultirailShuffleService")
+            .env("SPARK_LOCAL_IP", "127.0.0.1");
+    String log;
+    try (Running serving = service.start()) {
+      serving.awaitLine(line -> line.contains("Starting shuffle service"), LIMIT);
+      // Both executors have the other ends, so only the service's bytes cross a cable.
+      try (Running job = submit("service", "a", "shuffle.service.enabled=true")) {
+        log = finish(job);
+      }
+    }
+
+    assertThat(log).contains("from each host's MultirailShuffleService");
+    assertThat(roce.bytes()).isGreaterThan(REMOTE_BYTES * 9 / 10);
+    assertThat(roce.rocePackets()).isGreaterThan(REMOTE_BYTES / 2 / End.MTU);
+  }
+
+  private static String archiveOption() {
+    return "-XX:SharedArchiveFile=" + System.getProperty(CLASS_ARCHIVE);
   }
 
   private static String finish(Running job) {
@@ -113,31 +148,31 @@ class SparkCases {
   }
 
   /** The logs go to the shared folder, and so outlive the guest. */
-  private Running submit(String name, String... settings) throws IOException {
+  private Running submit(String name, String secondEnd, String... settings) throws IOException {
     Path home = Path.of(System.getProperty(Guest.SHARE), name);
     List<String> all = new ArrayList<>(List.of(settings));
     all.add("shuffle.multirail.kinds=roce,tcp");
-    // Three JVMs share two emulated processors, so a thread can wait for seconds.
-    all.add("shuffle.multirail.stallTimeout=5s");
+
     all.add("shuffle.multirail.hostFile=rails.conf");
-    all.add("executorEnv.JAVA_HOME=" + layOutJava(home.resolve("java")));
-    String archive = "-XX:SharedArchiveFile=" + System.getProperty(CLASS_ARCHIVE);
-    return SmallSort.command(Path.of(System.getProperty(SPARK_HOME)), home, data, archive, all)
+    all.add("executorEnv.JAVA_HOME=" + layOutJava(home.resolve("java"), secondEnd));
+
+    return SmallSort.command(
+            Path.of(System.getProperty(SPARK_HOME)), home, data, archiveOption(), all)
         .start();
   }
 
-  private static Path layOutJava(Path home) throws IOException {
+  private static Path layOutJava(Path home, String secondEnd) throws IOException {
     Path java = Files.createDirectories(home.resolve("bin")).resolve("java");
     // An executor starts in a folder named for its id. Its host file gives it one end of each rail.
     Files.writeString(
         java,
         """
         #!/bin/sh
-        case $PWD in */0) end=a ;; *) end=b ;; esac
+        case $PWD in */0) end=a ;; *) end=%s ;; esac
         echo "include=rail?$end" >rails.conf
         exec '%s' "$@"
         """
-            .formatted(Project.java()));
+            .formatted(secondEnd, Project.java()));
     Files.setPosixFilePermissions(java, PosixFilePermissions.fromString("rwxr-xr-x"));
     return home;
   }

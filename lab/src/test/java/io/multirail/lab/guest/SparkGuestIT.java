@@ -11,25 +11,32 @@ import java.util.Map;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** TeraSort under spark-submit on real kernel verbs. */
+/**
+ * TeraSort under spark-submit on real kernel verbs. Spark takes three minutes to start in the
+ * guest.
+ */
+@LongRun
 class SparkGuestIT {
   @TestFactory
   List<DynamicTest> roceWithTcpStandingBy() throws IOException {
     return run("tcpStandsByUntilTheRoceRailsAreCut");
   }
 
-  /** Starting Spark once more takes three minutes in the guest. */
-  @LongRun
   @TestFactory
   List<DynamicTest> roceAndTcpTogether() throws IOException {
     return run("stripesOverTwoRoceRailsAndTcp");
+  }
+
+  @TestFactory
+  List<DynamicTest> nodeService() throws IOException {
+    return run("executorsFetchFromANodeServiceOverRoce");
   }
 
   private static List<DynamicTest> run(String sparkCase) throws IOException {
     Guest.require();
     // Resolved here, as the guest has no way out. The path is the last line.
     List<String> lines =
-        Command.of(Project.root().resolve("lab/spark-home"), "3.5.10")
+        Command.of(Project.root().resolve("lab/fetch/spark-home"), "3.5.10")
             .output(Duration.ofMinutes(10))
             .lines()
             .toList();

@@ -72,6 +72,6 @@ class MapReduceIT extends InLab {
         .containsEntry("TOTAL_LAUNCHED_REDUCES", 1L)
         .containsEntry("MAPS_OVER_RAILS", 2L)
         .containsEntry("MAPS_OVER_HTTP", 0L);
-    assertThat(counters.get("FAILOVERS")).isPositive();
+    assertThat(counters.get("FAILOVERS")).as("a restart is no rail's fault").isZero();
   }
 }

@@ -73,9 +73,14 @@ public final class LoopbackNode implements AutoCloseable {
     }
   }
 
+  /** Every port of the host. */
+  public List<Carried> ports() {
+    return List.of(ask("rails", Carried[].class));
+  }
+
   /** In the order of {@link #RAILS}. */
   public List<Carried> rails() {
-    List<Carried> ports = List.of(ask("rails", Carried[].class));
+    List<Carried> ports = ports();
     return RAILS.stream()
         .map(name -> ports.stream().filter(port -> port.rail().equals(name)).findAny())
         .map(rail -> rail.orElseThrow(() -> new AssertionError("A rail is missing: " + ports)))

@@ -7,21 +7,22 @@ import io.multirail.lab.Result;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** The latest release, as {@code lab/last-release} builds it. */
-record LastRelease(Path home) {
+/** The latest release, as {@code lab/fetch/last-release} builds it. */
+public record LastRelease(Path home) {
   private static final int NO_HISTORY = 3;
 
   /** Skips the calling test if git's history does not hold the release. */
-  static LastRelease require() {
+  public static LastRelease require() {
     Result result =
-        Command.of(Project.root().resolve("lab/last-release")).run(Duration.ofMinutes(15));
+        Command.of(Project.root().resolve("lab/fetch/last-release")).run(Duration.ofMinutes(15));
     Prerequisites.require(result.exitCode() != NO_HISTORY, result.output());
     String output = result.checked();
     return new LastRelease(Path.of(output.substring(output.lastIndexOf('\n') + 1)));
   }
 
-  Path classes(String module) {
+  public Path classes(String module) {
     return home.resolve(module).resolve("target/classes");
   }
 
@@ -29,5 +30,9 @@ record LastRelease(Path home) {
   List<Path> engine() {
     return List.of(
         classes("striping"), classes("tcp-transport"), home.resolve("cli/target/dependency/*"));
+  }
+
+  public List<Path> engineWithVerbs() {
+    return Stream.concat(engine().stream(), Stream.of(classes("rdma-transport"))).toList();
   }
 }

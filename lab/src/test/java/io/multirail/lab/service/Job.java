@@ -70,7 +70,7 @@ final class Job {
             .start();
     lab.onClose(
         () -> {
-          lab.save("driver.log", driver.output());
+          lab.save("driver-" + System.nanoTime() + ".log", driver.output());
           driver.close();
         });
   }

@@ -40,7 +40,6 @@ final class StandaloneServiceIT extends InLab {
 
   private Fabric fabric;
   private SparkCluster cluster;
-  private int servicesStarted;
 
   @Test
   void aShuffleOutlivesItsWritersAndTheService() throws IOException {
@@ -49,7 +48,7 @@ final class StandaloneServiceIT extends InLab {
     Path template = Project.root().resolve("conf-templates/deployment/spark-defaults.conf");
     lab().save("spark-defaults.conf", Files.readString(template) + String.join("\n", SITE_CONF));
     cluster = new SparkCluster(fabric, VERSION, Map.of("spark.shuffle.service.enabled", "false"));
-    List<Running> services = fabric.workers().stream().map(this::startService).collect(toList());
+    List<Running> services = fabric.workers().stream().map(cluster::startService).collect(toList());
     services.forEach(StandaloneServiceIT::awaitRails);
     Job job = submit();
 
@@ -71,10 +70,6 @@ final class StandaloneServiceIT extends InLab {
     assertThat(batches.get("blocks")).isEqualTo(read.get("blocks") / 2);
     assertThat(batches.get("remoteBytesToDisk")).isEqualTo(batches.get("remoteBytes"));
 
-    Job.Moved stock = job.run("readWithStockClient").withNothingRepeated();
-    assertThat(stock.get("remoteBytes")).isPositive();
-    assertThat(stock.get("railBytes")).isZero();
-
     readAcrossARestart(job, fabric.workers().get(0), services.get(0));
 
     job.finish();
@@ -84,6 +79,21 @@ final class StandaloneServiceIT extends InLab {
         Await.until(host + " has no " + held, Job.LIMIT, () -> gauge(host, "usage." + held) == 0);
       }
     }
+    aStockApplicationUsesTheSameServices();
+  }
+
+  private void aStockApplicationUsesTheSameServices() {
+    Map<String, String> conf = new TreeMap<>(Job.CONF);
+    conf.put("spark.shuffle.manager", "sort");
+    conf.put("spark.shuffle.service.enabled", "true");
+    Job stock = new Job(lab(), cluster.submit(conf));
+    stock.run("write");
+    Traffic wires = Traffic.sentBy(fabric.railNics());
+
+    assertThat(stock.run("read").withNothingRepeated().get("remoteBytes")).isGreaterThan(16 * MIB);
+
+    assertThat(wires.bytes()).isLessThan(MIB);
+    stock.finish();
   }
 
   private void readAcrossARestart(Job job, Host host, Running service) {
@@ -97,7 +107,7 @@ final class StandaloneServiceIT extends InLab {
     service.close();
     nics.forEach(nic -> nic.shape(20));
     Traffic after = Traffic.sentBy(nics);
-    awaitRails(startService(host));
+    awaitRails(cluster.startService(host));
 
     job.await().withNothingRepeated().stripedOver(fabric.railNames());
     for (String rail : fabric.railNames()) {
@@ -113,27 +123,6 @@ final class StandaloneServiceIT extends InLab {
     // A request for two blocks, 4 MiB, then goes to memory, and one for two batches to disk.
     conf.put("spark.network.maxRemoteBlockSizeFetchToMem", "6m");
     return new Job(lab(), cluster.submit(conf));
-  }
-
-  private Running startService(Host host) {
-    String log = host + "-service-" + ++servicesStarted + ".log";
-    Running service =
-        cluster
-            .onHost(host, "spark-class")
-            .args("io.multirail.spark.MultirailShuffleService")
-            .env("SPARK_DIST_CLASSPATH", Project.sparkJar())
-            // The hosts share a file system, and each needs a register of its own.
-            .env(
-                "JAVA_TOOL_OPTIONS",
-                SparkCluster.LIGHT_JVM + " -Dspark.local.dir=" + host.directory())
-            .start();
-    lab()
-        .onClose(
-            () -> {
-              lab().save(log, service.output());
-              service.close();
-            });
-    return service;
   }
 
   private static void awaitRails(Running service) {

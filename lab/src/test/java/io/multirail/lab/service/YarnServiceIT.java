@@ -24,11 +24,11 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /** Spark on a mini YARN cluster, whose NodeManager has two loopback rails. */
-@LongRun
 final class YarnServiceIT extends InLab {
   private static final List<String> RAILS = List.of("127.0.0.2", "127.0.0.3");
   private static final String INCLUDE = "spark.shuffle.multirail.include";
 
+  @LongRun
   @Test
   void theAuxiliaryServiceStripesTheShuffleOfReleasedExecutors() {
     Prerequisites.requirePrograms("curl");
@@ -118,16 +118,15 @@ final class YarnServiceIT extends InLab {
 
   private static long metric(Host host, String name) {
     String bean = "Hadoop:service=*,name=sparkShuffleServiceRails";
-    String json =
-        host.command("curl", "-sS", "--noproxy", "*", "http://localhost:8088/jmx?qry=" + bean)
-            .output(Job.LIMIT);
+    String json = host.curl("http://localhost:8088/jmx?qry=" + bean).output(Job.LIMIT);
     JsonObject answer = JsonParser.parseString(json).getAsJsonObject();
     return answer.getAsJsonArray("beans").get(0).getAsJsonObject().get(name).getAsLong();
   }
 
   private static Path sparkHome() {
     String output =
-        Command.of(Project.root().resolve("lab/spark-yarn-home")).output(Duration.ofMinutes(15));
+        Command.of(Project.root().resolve("lab/fetch/spark-yarn-home"))
+            .output(Duration.ofMinutes(15));
     return Path.of(output.substring(output.lastIndexOf('\n') + 1));
   }
 }

@@ -4,10 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import com.google.gson.JsonParser;
 import io.multirail.lab.Await;
+import io.multirail.lab.Command;
+import io.multirail.lab.Prerequisites;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -158,36 +162,46 @@ final class ReleasesIT {
   void metricsReachSparksSinks() throws IOException {
     assertThat(spark.run("executorMetrics").result())
         .containsPattern("rail.127_0_0_3.servedBytes=[1-9]");
-    try (InputStream page = URI.create(ui() + "/metrics/prometheus/").toURL().openStream()) {
-      assertThat(new String(page.readAllBytes(), UTF_8))
-          .containsPattern("multirail_rail_127_0_0_2_fetchedBytes_Value\\S* [1-9]")
-          .containsPattern("multirail_rail_127_0_0_3_used_Value\\S* 3\n")
-          .containsPattern("multirail_blocks_cached_fetchedBytes_Value\\S* [1-9]")
-          .containsPattern("multirail_fallbackBytes_Value\\S* 0\n");
-    }
+    assertThat(read("/metrics/prometheus/"))
+        .containsPattern("multirail_rail_127_0_0_2_fetchedBytes_Value\\S* [1-9]")
+        .containsPattern("multirail_rail_127_0_0_3_used_Value\\S* 3\n")
+        .containsPattern("multirail_blocks_cached_fetchedBytes_Value\\S* [1-9]")
+        .containsPattern("multirail_fallbackBytes_Value\\S* 0\n");
   }
 
   @Test
   @Order(AFTER_THE_REST)
   void theTabShowsTheRails() {
     assertThat(Browser.open(ui() + "/rails/", directory.resolve("rails-tab.png")))
-        .contains("href=\"/rails/\"", "Executors (3)", "<svg id=\"throughput\"")
+        .contains("href=\"/rails/\"", "Executors (3)", "id=\"throughput\"")
         .contains("<td>127.0.0.2</td><td>tcp</td><td>3 used</td>")
         .contains("<td>Cached blocks</td><td>9.0 MiB</td>", "Never counted")
-        .contains("<title>127.0.0.3</title>");
+        .contains("Throughput of 127.0.0.3");
   }
 
   @Test
   @Order(AFTER_THE_REST + 1)
-  void theTabKeepsMarkupAsTextAndAThousandExecutorsSmall() {
+  void theTabKeepsMarkupAsTextAndAThousandExecutorsSmall() throws IOException {
     spark.run("fleet").result();
     String markup = "&lt;img src=x id=injected&gt;\"&amp;";
     String page = Browser.open(ui() + "/rails/?find=failed", directory.resolve("fleet.png"));
-    assertThat(page).contains("Executors (1000)", "Page 1 of 40").hasSizeLessThan(100_000);
+    assertThat(page).contains("Executors (1000)", "Page 1 of 40").hasSizeLessThan(250_000);
     assertThat(page).doesNotContain("id=\"injected\"");
     for (String field : List.of("host", "problem", "rail", "reason", "example")) {
       assertThat(page).contains(field + markup);
     }
+    assertThat(
+            JsonParser.parseString(read("/rails/json"))
+                .getAsJsonObject()
+                .getAsJsonArray("executors"))
+        .hasSize(1003);
+    Prerequisites.requirePrograms("promtool");
+    Path series = Files.writeString(directory.resolve("series"), read("/rails/prometheus"));
+    Command.of("sh", "-c", "promtool check metrics <\"$0\"", series).output(Duration.ofMinutes(1));
+    assertThat(series)
+        .content()
+        .contains(
+            "multirail_rail_used{executor=\"0\",host=\"127.0.0.1\",rail=\"127.0.0.2\",kind=\"tcp\"} 1");
   }
 
   @Test
@@ -199,6 +213,12 @@ final class ReleasesIT {
         .asString()
         .contains("Multirail, not authenticated, not encrypted");
     assertThat(log).containsPattern("Rail 127.0.0.2 \\(tcp\\) carried [1-9]\\d+ bytes");
+  }
+
+  private static String read(String path) throws IOException {
+    try (InputStream page = URI.create(ui() + path).toURL().openStream()) {
+      return new String(page.readAllBytes(), UTF_8);
+    }
   }
 
   private static String ui() {

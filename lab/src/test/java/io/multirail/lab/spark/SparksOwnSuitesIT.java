@@ -26,7 +26,7 @@ final class SparksOwnSuitesIT {
   }
 
   private static String run(String suite, String entry) {
-    return Command.of(Project.root().resolve("lab/spark-suite"), suite)
+    return Command.of(Project.root().resolve("lab/check/spark-suite"), suite)
         .env("ENTRY", entry)
         .output(Duration.ofMinutes(20));
   }

@@ -79,7 +79,7 @@ final class Submission {
 
   static Path sparkHome(String release) {
     List<String> lines =
-        Command.of(Project.root().resolve("lab/spark-home"), List.of(release.split("/", -1)))
+        Command.of(Project.root().resolve("lab/fetch/spark-home"), List.of(release.split("/", -1)))
             .output(Duration.ofMinutes(10))
             .lines()
             .toList();

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- What lab/spark-yarn-home resolves. It is no module of the build. -->
+<!-- What lab/fetch/spark-yarn-home resolves. It is no module of the build. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.multirail</groupId>
