@@ -44,7 +44,7 @@ final class PeerChecks {
         .filter(each -> each.level != Finding.Level.OK)
         .forEach(each -> findings.add(each.about(peer.name)));
     return findings.isEmpty()
-        ? List.of(Finding.ok("peer", peer.name, peer.used().size() + " rails reach it"))
+        ? List.of(Finding.ok("peer", peer.name, "rails that reach it: " + peer.used().size()))
         : findings;
   }
 

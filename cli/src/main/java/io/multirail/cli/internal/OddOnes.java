@@ -160,8 +160,9 @@ public final class OddOnes {
       add(
           "min-rails",
           peer,
-          peer.used().size()
-              + " rails carry data, and --min-rails is "
+          "rails that carry data: "
+              + peer.used().size()
+              + ", where --min-rails is "
               + demands.minRails
               + obstacle,
           "`multirail doctor " + peer.name + "` shows each path");
