@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.multirail</groupId>
     <artifactId>multirail-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>multirail-lab</artifactId>
@@ -59,6 +59,12 @@
     <dependency>
       <groupId>io.multirail</groupId>
       <artifactId>multirail-rdma</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -38,6 +38,7 @@ final class NodeServices {
   private final ServiceDirectory directory;
   private final boolean fallback;
   private final long restartMillis;
+  private final long peerTimeoutNanos;
   private final long pauseMillis;
   private final long stallMillis;
   private final Set<String> seenWithRails = ConcurrentHashMap.newKeySet();
@@ -48,6 +49,7 @@ final class NodeServices {
   /** A restart gets the time that Hadoop's settings give it over HTTP. */
   NodeServices(Settings settings, Configuration conf) {
     directory = new ServiceDirectory(settings, HadoopSettings.peerTimeout(conf));
+    peerTimeoutNanos = HadoopSettings.peerTimeout(conf).toNanos();
     fallback = settings.get(Keys.FALLBACK);
     stallMillis = settings.get(Keys.STALL_TIMEOUT).toMillis();
     boolean recovery = conf.getBoolean(YarnConfiguration.NM_RECOVERY_ENABLED, false);
@@ -66,6 +68,7 @@ final class NodeServices {
    */
   void use(MapHost host, Use use) throws IOException, InterruptedException {
     Advertisement service = find(host);
+    long waitedNanos = 0;
     while (true) {
       try {
         use.of(service);
@@ -75,6 +78,11 @@ final class NodeServices {
           throw failure;
         }
         directory.invalidate(service);
+        // New rails do not renew the wait. Hadoop's scheduler has retries of its own.
+        waitedNanos += failure.nanosWaited();
+        if (waitedNanos >= peerTimeoutNanos) {
+          throw failure;
+        }
         Advertisement present = find(host);
         if (!present.supersedes(service)) {
           throw failure;

@@ -32,4 +32,11 @@ final class RailFailure extends IOException {
   Optional<TaskAttemptID> map() {
     return Optional.ofNullable(map);
   }
+
+  /** For how long nothing had come from the host. */
+  long nanosWaited() {
+    return getCause() instanceof FetchException
+        ? System.nanoTime() - ((FetchException) getCause()).waitingSinceNanos()
+        : 0;
+  }
 }

@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** Buffers that lie end to end, seen as one range of bytes. Any thread may call it. */
-final class Chunks implements Block.Content {
+final class Chunks implements Block.Content, Block.Copier {
   private final ByteBuffer[] buffers;
   private final long[] starts;
 
@@ -31,5 +31,13 @@ final class Chunks implements Block.Content {
     int index = found >= 0 ? found : -found - 2;
     ByteBuffer view = buffers[index].duplicate().position((int) (offset - starts[index]));
     return view.limit(view.position() + Math.min(maxLength, view.remaining()));
+  }
+
+  @Override
+  public void fill(long offset, ByteBuffer into) {
+    long start = offset - into.position();
+    while (into.hasRemaining()) {
+      into.put(view(start + into.position(), into.remaining()));
+    }
   }
 }

@@ -1,6 +1,7 @@
 package io.multirail.spark;
 
 import io.multirail.config.Assignment;
+import io.multirail.config.Keys;
 import io.multirail.engine.Engine;
 import io.multirail.engine.ServiceDirectory;
 import io.multirail.spark.read.PeerDirectory;
@@ -15,7 +16,6 @@ import io.multirail.spark.rpc.DriverLink;
 import io.multirail.spark.rpc.ExecutorDirectory;
 import io.multirail.spark.rpc.Listing;
 import io.multirail.spark.service.ServicePeers;
-import io.multirail.status.RailStatus;
 import io.multirail.status.internal.Phrases;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -23,8 +23,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.apache.spark.storage.BlockManager;
 import org.apache.spark.storage.BlockManagerId;
+import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +44,10 @@ final class ProcessRails {
   private final EverySecond questions = new EverySecond();
   private final Object seamLock = new Object();
   private @Nullable Runnable taskPreparation;
+
+  /** Why Spark's fetches do not come here; empty if they do. It lasts, whatever the rails do. */
+  private volatile String refusal = "";
+
   private volatile @Nullable Engine engine;
   private volatile String problem = "";
   private volatile Runnable sendReport = () -> {};
@@ -51,7 +57,14 @@ final class ProcessRails {
     this.plan = plan;
     this.isDriver = isDriver;
     // A task's last report travels ahead of its result, which makes a finished job's totals exact.
-    fetcher = new RailFetcher(plan.fallsBack(), plan.patience(), fallbacks, this::report);
+    fetcher =
+        new RailFetcher(
+            plan.fallsBack(),
+            plan.patience(),
+            plan.peerTimeout(),
+            plan.restartWait(),
+            fallbacks,
+            this::report);
   }
 
   /** On the start-up thread. Fetches that come sooner wait briefly for it. */
@@ -61,8 +74,9 @@ final class ProcessRails {
     enterSeam(env);
     DriverLink driver = Startup.await(driverLink);
     sendReport = () -> driver.reportIfChanged(() -> reportOf(self));
-    if (plan.obstacle().isEmpty()) {
-      // Spark 4 starts its plugins first.
+    if (!refusal.isEmpty()) {
+      goWithoutRails(self, driver, refusal);
+    } else if (plan.obstacle().isEmpty()) { // Spark 4 starts its plugins first.
       Startup.await(() -> Optional.ofNullable(env.shuffleManager()));
       openRails(env, self, driver);
     }
@@ -118,15 +132,34 @@ final class ProcessRails {
           taskPreparation =
               plan.obstacle().isPresent()
                   ? () -> {}
-                  : Seam.install(env.blockManager(), fetcher, plan::servesStoredBlocks);
-        } catch (ReflectiveOperationException e) {
-          LOG.warn("Cannot replace Spark's block client, so this process fetches without rails", e);
-          problem = e.toString();
-          taskPreparation = () -> {};
+                  : Seam.install(env, fetcher, plan::servesStoredBlocks);
+        } catch (ReflectiveOperationException | RuntimeException e) {
+          refusal =
+              "its JVM refuses to let the plugin replace Spark's block client ("
+                  + e
+                  + "); add --enable-final-field-mutation=ALL-UNNAMED to spark."
+                  + (isDriver ? "driver" : "executor")
+                  + ".extraJavaOptions";
+          LOG.warn("This process fetches without rails: {}", refusal);
+          taskPreparation = plan.fallsBack() ? () -> {} : this::failTask;
         }
       }
       return taskPreparation;
     }
+  }
+
+  /** Spark only logs what a plugin throws at a task's start, so the task's end throws too. */
+  private void failTask() {
+    String why = Keys.SPARK_PREFIX + "fallback=false forbids Spark's own transfer, but " + refusal;
+    TaskContext task = TaskContext.get();
+    if (task != null) {
+      task.addTaskCompletionListener(
+          (TaskCompletionListener)
+              ended -> {
+                throw new IllegalStateException(why);
+              });
+    }
+    throw new IllegalStateException(why);
   }
 
   private void openRails(SparkEnv env, BlockManagerId self, DriverLink driver) {
@@ -170,7 +203,7 @@ final class ProcessRails {
 
   private static String whyNoRail(Engine engine) {
     return engine.status().rails().stream()
-        .filter(RailStatus::isFaulty)
+        .filter(rail -> rail.isFaulty() || rail.isHeldBack())
         .map(rail -> rail.name() + " cannot be used: " + rail.reason())
         .findFirst()
         .orElse("the settings leave every NIC idle; `multirail rails` on that host says why");
@@ -195,6 +228,7 @@ final class ProcessRails {
     Engine started =
         plan.engine(SparkSecurity.of(env.conf(), env.securityManager()), isDriver, applicationFile)
             .ownHost(blocks.blockManagerId().host())
+            .ownPort(blocks.blockManagerId().port())
             .name(isDriver ? "the driver" : "executor " + env.executorId())
             .source(ServedBlocks.of(env, plan.shuffleOnly()))
             .spillFiles(() -> blocks.diskBlockManager().createTempLocalBlock()._2().toPath())

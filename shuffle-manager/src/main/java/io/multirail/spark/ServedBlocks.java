@@ -19,7 +19,7 @@ final class ServedBlocks {
             ? new IndexCache(file -> blocks.diskBlockManager().getFile(file).toPath())
             : null;
     ShuffleBlocks shuffle = new ShuffleBlocks(indexes, blocks::getLocalBlockData);
-    StoredBlocks stored = new StoredBlocks(blocks);
+    StoredBlocks stored = new StoredBlocks(blocks, env.securityManager().getIOEncryptionKey());
     return ofApplication(
         env.conf().getAppId(),
         (app, id) -> !shuffleOnly && BlockKind.isStored(id) ? stored.find(id) : shuffle.find(id));

@@ -3,8 +3,6 @@ package io.multirail.spark;
 import io.multirail.serve.Block;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.spark.storage.BlockData;
@@ -14,7 +12,6 @@ import org.apache.spark.storage.ByteBufferBlockData;
 import org.apache.spark.storage.DiskBlockData;
 import org.apache.spark.storage.EncryptedBlockData;
 import org.apache.spark.util.io.ChunkedByteBuffer;
-import org.apache.spark.util.io.ChunkedByteBufferOutputStream;
 import scala.Option;
 
 /**
@@ -23,7 +20,7 @@ import scala.Option;
  * travels as Spark would write it to disk, so that the peer's spill files show nothing.
  */
 final class StoredBlocks {
-  private static final int COPY_CHUNK_BYTES = 64 << 10;
+  private static final String TRANSFORMATION_KEY = "spark.io.crypto.cipher.transformation";
 
   @FunctionalInterface
   private interface Use<T> {
@@ -32,8 +29,12 @@ final class StoredBlocks {
 
   private final BlockManager blocks;
 
-  StoredBlocks(BlockManager blocks) {
+  private final Option<byte[]> key;
+
+  /** {@code key} is that of {@code spark.io.encryption}. */
+  StoredBlocks(BlockManager blocks, Option<byte[]> key) {
     this.blocks = blocks;
+    this.key = key;
   }
 
   Block find(String blockId) throws IOException {
@@ -46,25 +47,35 @@ final class StoredBlocks {
       File file = blocks.diskBlockManager().getFile(id);
       return Block.ofFile(file.toPath(), 0, file.length());
     }
-    if (!(data instanceof ByteBufferBlockData) || blocks.serializerManager().encryptionEnabled()) {
-      return copyOf(data);
+    if (!(data instanceof ByteBufferBlockData)) {
+      throw new IOException(id + " is stored in a form that only Spark can give out");
     }
     ChunkedByteBuffer memory = ((ByteBufferBlockData) data).buffer();
     Chunks chunks = new Chunks(memory.getChunks());
-    if (Arrays.stream(memory.getChunks()).noneMatch(ByteBuffer::isDirect)) {
-      // The heap keeps these bytes for as long as they are leased, even if Spark drops the block.
-      return Block.of(chunks.length(), chunks);
+    // The heap keeps its bytes for as long as they are leased, even if Spark drops the block.
+    boolean onHeap = Arrays.stream(memory.getChunks()).noneMatch(ByteBuffer::isDirect);
+    Block.Copier plain =
+        onHeap
+            ? chunks
+            : (offset, into) ->
+                whileLocked(
+                    id,
+                    now -> {
+                      requireSame(id, memory, now);
+                      chunks.fill(offset, into);
+                      return into;
+                    });
+    if (key.isEmpty()) {
+      return onHeap ? Block.of(chunks.length(), chunks) : Block.ofCopies(chunks.length(), plain);
     }
-    return Block.of(
-        chunks.length(),
-        (offset, most) ->
-            whileLocked(
-                id,
-                now -> {
-                  requireSame(id, memory, now);
-                  ByteBuffer view = chunks.view(offset, most);
-                  return ByteBuffer.allocate(view.remaining()).put(view).flip();
-                }));
+    if (!blocks
+        .conf()
+        .get(TRANSFORMATION_KEY, EncryptedCopy.TRANSFORMATION)
+        .equalsIgnoreCase(EncryptedCopy.TRANSFORMATION)) {
+      throw new IOException(id + " cannot be encrypted in slices under that " + TRANSFORMATION_KEY);
+    }
+    return Block.ofCopies(
+        EncryptedCopy.COUNTER_BYTES + chunks.length(), new EncryptedCopy(plain, key.get()));
   }
 
   /** Spark frees memory outside the heap as soon as it drops the block. */
@@ -74,18 +85,6 @@ final class StoredBlocks {
     if (!(now instanceof ByteBufferBlockData) || ((ByteBufferBlockData) now).buffer() != found) {
       throw new IOException(id + " left the memory during the fetch");
     }
-  }
-
-  private Block copyOf(BlockData data) throws IOException {
-    ChunkedByteBufferOutputStream copy =
-        new ChunkedByteBufferOutputStream(
-            COPY_CHUNK_BYTES, size -> ByteBuffer.allocate((Integer) size));
-    try (InputStream in = data.toInputStream();
-        OutputStream out = blocks.serializerManager().wrapForEncryption(copy)) {
-      in.transferTo(out);
-    }
-    Chunks chunks = new Chunks(copy.toChunkedByteBuffer().getChunks());
-    return Block.of(chunks.length(), chunks);
   }
 
   private <T> T whileLocked(BlockId id, Use<T> use) throws IOException {

@@ -158,6 +158,11 @@ final class TransferPlan {
         : shorter(retryWait().multipliedBy(2L * maxRetries()), retriesOfASilentHost());
   }
 
+  /** What a fetch may wait beyond the peer timeout, since its service may be restarting. */
+  Duration restartWait() {
+    return Switches.isOn(conf, "spark.shuffle.service.enabled") ? servicePatience() : Duration.ZERO;
+  }
+
   private Duration connectionTimeout() {
     return StockTransport.connectionTimeout(stock());
   }

@@ -4,21 +4,19 @@ import static java.util.stream.Collectors.toUnmodifiableList;
 
 import io.multirail.rail.Cidr;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.InterfaceAddress;
-import java.net.NetworkInterface;
-import java.net.SocketException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.slf4j.LoggerFactory;
 
 /**
  * What a host says about its networks. Immutable.
@@ -34,6 +32,9 @@ public final class HostDescription {
   private final SortedMap<String, List<Cidr>> addresses = new TreeMap<>();
 
   private final SortedMap<String, NetInterface> interfaces = new TreeMap<>();
+  private final List<NetInterface> inOrder;
+  private final Map<String, List<NetInterface>> byFunction = new HashMap<>();
+  private final Map<Integer, NetInterface> byIndex = new HashMap<>();
 
   /** Restores a description from its {@link #facts} and {@link #addresses}. */
   public HostDescription(Map<String, String> facts, Map<String, List<Cidr>> addresses) {
@@ -41,43 +42,42 @@ public final class HostDescription {
     addresses.forEach((name, list) -> this.addresses.put(name, List.copyOf(list)));
     Stream.concat(folder(HostScanner.NET).children().stream(), addresses.keySet().stream())
         .forEach(name -> interfaces.put(name, new NetInterface(this, name)));
+    inOrder = List.copyOf(interfaces.values());
+    for (NetInterface nic : inOrder) {
+      byFunction.computeIfAbsent(nic.physicalFunction(), any -> new ArrayList<>()).add(nic);
+      byIndex.put(nic.index(), nic);
+    }
   }
 
-  /** Reads this host, as this process's network namespace and CPU affinity show it. */
-  public static HostDescription ofThisHost() {
-    Map<String, List<Cidr>> addresses = new TreeMap<>();
+  /**
+   * Reads this host, as this process's network namespace and CPU affinity show it.
+   *
+   * @throws IOException rather than describe only a part, as when descriptors are short
+   */
+  public static HostDescription ofThisHost() throws IOException {
     try {
-      for (NetworkInterface nic : Collections.list(NetworkInterface.getNetworkInterfaces())) {
-        // An alias such as eth0:1 is listed under its parent too.
-        List<Cidr> list = new ArrayList<>();
-        for (InterfaceAddress address : nic.getInterfaceAddresses()) {
-          list.add(new Cidr(address.getAddress(), address.getNetworkPrefixLength()));
-        }
-        addresses.put(nic.getName(), list);
+      Map<String, List<Cidr>> addresses = HostAddresses.read();
+      Map<String, String> facts = new HostScanner(Path.of("/")).scan();
+      LinkKinds.read()
+          .forEach((name, kind) -> facts.put(HostScanner.NET + "/" + name + "/kind", kind));
+      if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
+        facts.put(HostScanner.KUBERNETES, "");
       }
-    } catch (SocketException e) {
-      // Also how the JDK says that no interface has an address.
-      LoggerFactory.getLogger(HostDescription.class).warn("Found no IP address: {}", e.toString());
+      return new HostDescription(facts, addresses);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
     }
-    addLinkLocal(addresses);
-    return read(Path.of("/"), addresses);
   }
 
-  /** The JDK hides them under {@code java.net.preferIPv4Stack}, which Hadoop's scripts set. */
-  private static void addLinkLocal(Map<String, List<Cidr>> addresses) {
-    try {
-      for (String line : Files.readAllLines(Path.of("/proc/net/if_inet6"))) {
-        String[] columns = line.split("\\s+", -1);
-        InetAddress address = Routes.ipv6(columns[0]);
-        List<Cidr> own = addresses.computeIfAbsent(columns[5], name -> new ArrayList<>());
-        if (address.isLinkLocalAddress()
-            && own.stream().noneMatch(c -> c.address().equals(address))) {
-          own.add(new Cidr(address, Integer.parseInt(columns[2], 16)));
-        }
-      }
-    } catch (IOException absent) {
-      // IPv6 is switched off.
-    }
+  /** The same host with further facts, such as those of {@link NeighbourWays}. */
+  public HostDescription with(Map<String, String> more) {
+    Map<String, String> all = new TreeMap<>(facts);
+    all.putAll(more);
+    return new HostDescription(all, addresses);
+  }
+
+  public boolean isKubernetesPod() {
+    return facts.containsKey(HostScanner.KUBERNETES);
   }
 
   /** Reads the {@code sys}, {@code proc} and {@code dev} folders under a root. */
@@ -140,7 +140,20 @@ public final class HostDescription {
 
   /** Every interface, by name, with or without an address. */
   public List<NetInterface> interfaces() {
-    return List.copyOf(interfaces.values());
+    return inOrder;
+  }
+
+  public Optional<NetInterface> findInterface(String name) {
+    return Optional.ofNullable(interfaces.get(name));
+  }
+
+  Optional<NetInterface> findInterface(int index) {
+    return Optional.ofNullable(byIndex.get(index));
+  }
+
+  /** The interfaces of a PCI function and of its virtual functions. */
+  List<NetInterface> interfacesOn(String function) {
+    return byFunction.getOrDefault(function, List.of());
   }
 
   /** Every port of every RDMA device, by name. */

@@ -1,21 +1,16 @@
 package io.multirail.discovery;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toList;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
- * Copies what discovery needs out of sysfs. Any read there can fail, and devices come and go during
- * a scan, so a failure only leaves a fact out.
+ * Copies what discovery needs out of sysfs. Devices come and go during a scan, so a file that is
+ * missing only leaves a fact out.
  */
 final class HostScanner {
   static final String NET = "sys/class/net";
@@ -32,6 +27,13 @@ final class HostScanner {
 
   static final String ROUTES = "proc/net/route";
   static final String ROUTES_6 = "proc/net/ipv6_route";
+  static final String ARP = "proc/net/arp";
+
+  /** Only the targets of the IPv4 routes in all tables. */
+  static final String ROUTE_TARGETS = "proc/net/fib_trie";
+
+  static final String KUBERNETES = "proc/self/environ/KUBERNETES_SERVICE_HOST";
+  private static final String TRIE_LEAF = "|-- ";
 
   /** A host that speaks BGP may know of a million. */
   private static final int MAX_ROUTES = 10_000;
@@ -48,49 +50,56 @@ final class HostScanner {
   }
 
   Map<String, String> scan() {
-    for (Path nic : list(root.resolve(NET))) {
+    for (Path nic : KernelFiles.list(root.resolve(NET))) {
       if (Files.isDirectory(nic)) {
         copy(nic, NET_FILES);
         link(nic.resolve("master"));
-        list(nic).stream().filter(file -> name(file).startsWith("lower_")).forEach(this::note);
+        KernelFiles.list(nic).stream()
+            .filter(file -> name(file).startsWith("lower_"))
+            .forEach(this::note);
         device(nic);
       }
     }
-    for (Path device : list(root.resolve(RDMA))) {
+    for (Path device : KernelFiles.list(root.resolve(RDMA))) {
       copy(device, "node_type parent fw_ver board_id");
       device(device);
-      for (Path port : list(device.resolve("ports"))) {
+      for (Path port : KernelFiles.list(device.resolve("ports"))) {
         copy(port, "link_layer state phys_state rate gids/0");
-        list(port.resolve("gid_attrs/ndevs")).forEach(this::copy);
+        KernelFiles.list(port.resolve("gid_attrs/ndevs")).forEach(this::copy);
         copy(
             root.resolve(RDMA_CM).resolve(root.resolve(RDMA).relativize(port)), "default_roce_tos");
         copy(port.resolve("hw_counters"), RdmaPort.LOSS_COUNTERS);
       }
     }
-    list(root.resolve(VERBS)).forEach(verbs -> copy(verbs, "ibdev"));
-    list(root.resolve(RDMA_DEV)).forEach(this::note);
-    list(root.resolve(NODES)).forEach(node -> copy(node, "cpulist distance"));
+    KernelFiles.list(root.resolve(VERBS)).forEach(verbs -> copy(verbs, "ibdev"));
+    KernelFiles.list(root.resolve(RDMA_DEV)).forEach(this::note);
+    KernelFiles.list(root.resolve(NODES)).forEach(node -> copy(node, "cpulist distance"));
     copy(root.resolve(HOST_NAME));
     copy(root.resolve(KERNEL));
-    list(root.resolve(IPV4)).forEach(nic -> copy(nic, "arp_ignore arp_filter rp_filter"));
+    KernelFiles.list(root.resolve(IPV4))
+        .forEach(nic -> copy(nic, "arp_ignore arp_filter rp_filter"));
     table(ROUTES);
     table(ROUTES_6);
+    table(ARP);
+    facts.put(
+        ROUTE_TARGETS,
+        KernelFiles.lines(root.resolve(ROUTE_TARGETS), MAX_ROUTES).stream()
+            .filter(line -> line.startsWith(TRIE_LEAF))
+            .map(line -> line.substring(TRIE_LEAF.length()))
+            .distinct()
+            .collect(joining(" ")));
     field("proc/self/status", "Cpus_allowed_list:", ALLOWED_CPUS);
     field("proc/self/limits", "Max locked memory", MEMLOCK);
     return facts;
   }
 
   private void table(String file) {
-    try (Stream<String> lines = Files.lines(root.resolve(file))) {
-      facts.put(file, lines.limit(MAX_ROUTES).map(String::strip).collect(joining("\n")));
-    } catch (IOException | UncheckedIOException absent) {
-      // IPv6 may be switched off.
-    }
+    facts.put(file, String.join("\n", KernelFiles.lines(root.resolve(file), MAX_ROUTES)));
   }
 
   /** Keeps the first word after a label. */
   private void field(String file, String label, String fact) {
-    read(root.resolve(file)).stream()
+    KernelFiles.text(root.resolve(file)).stream()
         .flatMap(String::lines)
         .filter(line -> line.startsWith(label))
         .forEach(
@@ -103,8 +112,8 @@ final class HostScanner {
     link(device.resolve("driver"));
     link(device.resolve("physfn"));
     // A virtio device has its NUMA node one level up, on the PCI function.
-    read(device.resolve("numa_node"))
-        .or(() -> read(device.resolve("../numa_node")))
+    KernelFiles.text(device.resolve("numa_node"))
+        .or(() -> KernelFiles.text(device.resolve("../numa_node")))
         .ifPresent(node -> put(device.resolve("numa_node"), node));
   }
 
@@ -115,7 +124,7 @@ final class HostScanner {
   }
 
   private void copy(Path file) {
-    read(file).ifPresent(text -> put(file, text));
+    KernelFiles.text(file).ifPresent(text -> put(file, text));
   }
 
   private void note(Path file) {
@@ -136,21 +145,5 @@ final class HostScanner {
 
   private static String name(Path path) {
     return String.valueOf(path.getFileName());
-  }
-
-  private static Optional<String> read(Path file) {
-    try {
-      return Optional.of(Files.readString(file).strip());
-    } catch (IOException unreadable) {
-      return Optional.empty();
-    }
-  }
-
-  private static List<Path> list(Path folder) {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.collect(toList());
-    } catch (IOException | UncheckedIOException absent) {
-      return List.of();
-    }
   }
 }

@@ -26,7 +26,8 @@ public final class NetInterface {
   private static final Set<String> TUNNELS = Set.of("vxlan", "geneve", "wireguard");
 
   /** Unlike {@link #TUNNELS}, these are rails unasked. */
-  private static final Set<String> ETHERNET_WRAPPERS = Set.of("macsec", "gretap", "ip6gretap");
+  private static final Set<String> ETHERNET_WRAPPERS =
+      Set.of("macsec", "gretap", "ip6gretap", "erspan", "ip6erspan", "l2tpeth");
 
   private final HostDescription host;
   private final String name;
@@ -97,13 +98,24 @@ public final class NetInterface {
 
   /** Whether what it sends is wrapped, and perhaps encrypted, before it reaches a cable. */
   public boolean isTunnel() {
-    return stack().stream()
-        .anyMatch(
-            layer ->
-                layer.wraps()
-                    || (layer.isBridge()
-                        && layer.uplink().isEmpty()
-                        && layer.lowers().stream().anyMatch(NetInterface::wraps)));
+    return isTunnel(MAX_DEPTH);
+  }
+
+  /** A bond or bridge may send over any of its members, but a bridge's taps lead only to guests. */
+  private boolean isTunnel(int depth) {
+    boolean tapsAreGuests = isBridge() && uplink().isPresent();
+    return wraps()
+        || (depth > 0
+            && Stream.of(lowers().stream(), members().stream(), below().stream())
+                .flatMap(some -> some)
+                .distinct()
+                .filter(lower -> !(tapsAreGuests && lower.files.has("tun_flags")))
+                .anyMatch(lower -> lower.isTunnel(depth - 1)));
+  }
+
+  /** Whether it is one end of a veth pair or the like, with no device under it. */
+  public boolean isVirtualCable() {
+    return device().isEmpty() && !isBond() && stack().size() == 1 && whyHostOnly().isEmpty();
   }
 
   /** The kernel's number for it, which differs once it is deleted and made again; 0 if unknown. */
@@ -172,8 +184,7 @@ public final class NetInterface {
       return bottom;
     }
     // Virtual functions share their physical function's port, which a container may not see.
-    return host.interfaces().stream()
-        .filter(o -> o.device().equals(function) || o.files.text("device/physfn").equals(function))
+    return host.interfacesOn(function).stream()
         .filter(other -> other.portIndex() == bottom.portIndex() && other.below().isEmpty())
         .min(Comparator.comparing(other -> !other.device().equals(function)))
         .orElse(bottom);
@@ -209,6 +220,11 @@ public final class NetInterface {
     return files.text("device");
   }
 
+  /** The PCI function that its device is, or is a virtual function of. */
+  String physicalFunction() {
+    return files.has("device/physfn") ? files.text("device/physfn") : device();
+  }
+
   /** The hardware address, as hexadecimal digits only. */
   String hardwareAddress() {
     return files.text("address").replace(":", "");
@@ -242,7 +258,7 @@ public final class NetInterface {
     int link = files.number("iflink").orElse(index());
     return !isIpoib() || link == index()
         ? Optional.empty()
-        : host.interfaces().stream().filter(nic -> nic.isIpoib() && nic.index() == link).findAny();
+        : host.findInterface(link).filter(NetInterface::isIpoib);
   }
 
   /** A bridge's fastest way out. Its veth and tap members lead only to guests. */
@@ -279,7 +295,7 @@ public final class NetInterface {
         .filter(word -> word.startsWith("DEVTYPE="))
         .map(word -> word.substring("DEVTYPE=".length()))
         .findFirst()
-        .orElse("");
+        .orElse(files.text("kind"));
   }
 
   private int type() {

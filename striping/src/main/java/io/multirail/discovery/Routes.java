@@ -12,8 +12,10 @@ import java.nio.ByteOrder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A host's main routing table. The kernel shows only the first next hop of an IPv4 route. */
@@ -47,7 +49,7 @@ public final class Routes {
    * same service on other hosts. Empty if only a default route does.
    */
   public List<NetInterface> towardsNeighboursOf(InetAddress own) {
-    List<Route> routes = all(own).filter(route -> route.nearness(own) > 0).collect(toList());
+    List<Entry> routes = all(own).filter(route -> route.nearness(own) > 0).collect(toList());
     int nearest = routes.stream().mapToInt(route -> route.nearness(own)).max().orElse(0);
     return routes.stream()
         .filter(route -> route.nearness(own) == nearest)
@@ -65,7 +67,44 @@ public final class Routes {
         .map(route -> route.nic);
   }
 
-  private Stream<Route> all(InetAddress own) {
+  /**
+   * The first address of each range that a route of any table leads to, in that address's family.
+   */
+  List<InetAddress> targets(InetAddress own) {
+    Stream<InetAddress> starts =
+        own instanceof Inet4Address
+            ? Pattern.compile(" ")
+                .splitAsStream(host.facts().getOrDefault(HostScanner.ROUTE_TARGETS, ""))
+                .filter(text -> !text.isEmpty())
+                .map(text -> Cidr.parse(text).address())
+            : all(own).map(route -> route.range.address());
+    return starts.collect(toList());
+  }
+
+  /** An address in each range that lies behind a router on that interface. */
+  public Stream<InetAddress> behindRouterOn(String interfaceName, InetAddress own) {
+    return all(own)
+        .filter(route -> (route.flags & GATEWAY) != 0 && route.nic.name().equals(interfaceName))
+        .filter(route -> route.range.prefixLength() > 0)
+        .map(route -> route.range.address());
+  }
+
+  /** Those of IPv4. */
+  Set<InetAddress> gateways() {
+    return host.facts()
+        .getOrDefault(HostScanner.ROUTES, "")
+        .lines()
+        .filter(line -> IPV4.matcher(line).matches())
+        .map(line -> ipv4(line.split("\\s+", -1)[2]))
+        .collect(Collectors.toSet());
+  }
+
+  /** One site has a /16, or a /48 of IPv6. */
+  static int sitePrefixLength(InetAddress address) {
+    return address instanceof Inet4Address ? 16 : 48;
+  }
+
+  private Stream<Entry> all(InetAddress own) {
     boolean ipv4 = own instanceof Inet4Address;
     return host.facts()
         .getOrDefault(ipv4 ? HostScanner.ROUTES : HostScanner.ROUTES_6, "")
@@ -77,21 +116,28 @@ public final class Routes {
         .filter(route -> !route.nic.name().equals("*"));
   }
 
-  private Route ipv4Route(Matcher line) {
-    ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.nativeOrder());
-    InetAddress target = address(bytes.putInt((int) hex(line.group(2))).array());
-    return new Route(
+  private static InetAddress ipv4(String digits) {
+    return address(
+        ByteBuffer.allocate(Integer.BYTES)
+            .order(ByteOrder.nativeOrder())
+            .putInt((int) hex(digits))
+            .array());
+  }
+
+  private Entry ipv4Route(Matcher line) {
+    InetAddress target = ipv4(line.group(2));
+    return new Entry(
         host.netInterface(line.group(1)),
         new Cidr(target, Long.bitCount(hex(line.group(5)))),
         hex(line.group(3)),
         Long.parseLong(line.group(4)));
   }
 
-  private Route ipv6Route(Matcher line) {
+  private Entry ipv6Route(Matcher line) {
     InetAddress target = ipv6(line.group(1));
     // The JDK turns an address of ::ffff:0:0/96 into one of IPv4.
     int length = Math.min((int) hex(line.group(2)), Byte.SIZE * target.getAddress().length);
-    return new Route(
+    return new Entry(
         host.netInterface(line.group(5)),
         new Cidr(target, length),
         hex(line.group(4)),
@@ -117,13 +163,13 @@ public final class Routes {
     }
   }
 
-  private static final class Route {
+  private static final class Entry {
     final NetInterface nic;
     final Cidr range;
     final long flags;
     final long metric;
 
-    Route(NetInterface nic, Cidr range, long flags, long metric) {
+    Entry(NetInterface nic, Cidr range, long flags, long metric) {
       this.nic = nic;
       this.range = range;
       this.flags = flags;
@@ -139,9 +185,9 @@ public final class Routes {
       BigInteger difference =
           new BigInteger(1, own.getAddress()).xor(new BigInteger(1, range.address().getAddress()));
       int shared = bits - difference.bitLength();
-      // A NIC's own subnet may lie next door by chance. One site has a /16, or a /48 of IPv6.
+      // A NIC's own subnet may lie next door by chance.
       boolean leadsFar = (flags & GATEWAY) != 0 || range.isSingleAddress();
-      return leadsFar && shared >= (own instanceof Inet4Address ? 16 : 48) ? shared : 0;
+      return leadsFar && shared >= sitePrefixLength(own) ? shared : 0;
     }
   }
 }

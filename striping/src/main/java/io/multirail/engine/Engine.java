@@ -1,8 +1,5 @@
 package io.multirail.engine;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.multirail.config.Assignment;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
@@ -26,11 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -53,10 +46,8 @@ public final class Engine implements AutoCloseable {
    */
   private static final int STALL_TIMEOUTS_TO_TRIM = 10;
 
-  private final ThreadPoolExecutor disk;
-  private final ThreadPoolExecutor spill = pool("spill", SPILL_THREADS);
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(new Daemons("watchdog"));
+  private final Platform platform;
+  private final Platform.Timer timer;
   private final AtomicBoolean closed = new AtomicBoolean();
   private final AtomicBoolean pacing = new AtomicBoolean();
   private final PagePool fetchingPages;
@@ -71,12 +62,14 @@ public final class Engine implements AutoCloseable {
 
   Engine(EngineBuilder terms) {
     LOG.info("{} runs Multirail Shuffle {}", terms.name, Version.current());
-    UUID processId = UUID.randomUUID();
+    platform = terms.platform;
+    timer = platform.timer("watchdog");
+    UUID processId = platform.newProcessId();
     MemoryLimit memory = new MemoryLimit(terms.settings, terms.directMemoryBytes);
     servingPages = memory.forServing(terms.source != null);
     fetchingPages = memory.forFetching(terms.source != null);
-    landings = new Landings(fetchingPages, terms.spillFiles, spill);
-    disk = pool("disk", HostLimits.of(terms.settings).diskThreads());
+    landings = new Landings(fetchingPages, terms.spillFiles, platform.pool("spill", SPILL_THREADS));
+    Executor disk = platform.pool("disk", HostLimits.of(terms.settings).diskThreads());
     server =
         terms.source == null
             ? null
@@ -88,16 +81,17 @@ public final class Engine implements AutoCloseable {
                 servingPages,
                 terms.peerTimeout,
                 disk,
-                System::nanoTime);
-    transports = new Transports(terms.settings, terms.security);
+                platform::nanoTime);
+    transports = new Transports(terms.settings, terms.security, platform.transports());
     FetchOptions options =
         new FetchOptions(processId, terms.settings, terms.security, terms.peerTimeout);
-    fetcher = new Fetcher(options, Map.of(), landings, System::nanoTime);
+    fetcher =
+        new Fetcher(options, Map.of(), landings, platform.host().routes(), platform::nanoTime);
     rails = new OpenRails(terms, processId, transports, server, fetcher, this::startPacing);
-    watch = new HostWatch(terms.name, terms.settings, rails);
+    watch = new HostWatch(terms.name, terms.settings, platform.host(), rails);
     hasGivenRails = terms.rails != null;
     if (terms.rails == null) {
-      watch.start();
+      watch.start(platform.timer("host"));
     } else {
       rails.openGiven(terms.rails);
     }
@@ -184,31 +178,19 @@ public final class Engine implements AutoCloseable {
     if (!closed.compareAndSet(false, true)) {
       return;
     }
-    watch.stop();
     rails.close();
-    timer.shutdown();
+    platform.close();
     fetcher.close();
     transports.close();
     if (server != null) {
       server.dropLeases();
     }
-    // Not shut down: a block that is closed later still has its spill file deleted.
-    disk.setKeepAliveTime(1, NANOSECONDS);
-    spill.setKeepAliveTime(1, NANOSECONDS);
   }
 
   private void startPacing() {
     if (!pacing.getAndSet(true)) {
       repeat(rails::pace, Allowance.REFILL_NANOS);
     }
-  }
-
-  private static ThreadPoolExecutor pool(String job, int threads) {
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            threads, threads, 60, SECONDS, new LinkedBlockingQueue<>(), new Daemons(job));
-    pool.allowCoreThreadTimeOut(true);
-    return pool;
   }
 
   private void repeat(Runnable task, long everyNanos) {
@@ -221,6 +203,6 @@ public final class Engine implements AutoCloseable {
             LOG.error("The watchdog missed a round", e);
           }
         };
-    Future<?> unused = timer.scheduleWithFixedDelay(survivor, everyNanos, everyNanos, NANOSECONDS);
+    timer.repeat(survivor, everyNanos);
   }
 }

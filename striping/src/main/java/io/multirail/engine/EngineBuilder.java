@@ -4,6 +4,7 @@ import io.multirail.config.Settings;
 import io.multirail.memory.SpillFiles;
 import io.multirail.rail.Rail;
 import io.multirail.security.Security;
+import io.multirail.select.Protection;
 import io.multirail.serve.BlockSource;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +23,10 @@ public final class EngineBuilder {
   long directMemoryBytes = Long.MAX_VALUE;
   int ordinal;
   @Nullable String ownHost;
+  int ownPort;
   @Nullable List<Rail> rails;
+  Protection protection = Protection.NONE;
+  Platform platform = new JvmPlatform();
 
   EngineBuilder(Settings settings, Security security) {
     this.settings = settings;
@@ -69,10 +73,28 @@ public final class EngineBuilder {
 
   /**
    * The name or address at which Spark or Hadoop itself reaches this process; empty for the host's
-   * name. That way is always a candidate, and a tunnel on it keeps the data.
+   * name. That way is always a candidate, and the data gets at least its protection.
    */
   public EngineBuilder ownHost(String value) {
     ownHost = value;
+    return this;
+  }
+
+  /** The TCP port of the job's own transfer here, since a site may protect only that one. */
+  public EngineBuilder ownPort(int value) {
+    ownPort = value;
+    return this;
+  }
+
+  /** For {@link #rails}, which are otherwise used whatever protects the job's own traffic. */
+  public EngineBuilder protection(Protection value) {
+    protection = value;
+    return this;
+  }
+
+  /** The engine closes it. */
+  public EngineBuilder platform(Platform value) {
+    platform = value;
     return this;
   }
 

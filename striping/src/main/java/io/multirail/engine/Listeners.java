@@ -1,10 +1,13 @@
 package io.multirail.engine;
 
+import static java.util.stream.Collectors.toList;
+
 import io.multirail.config.PortRange;
 import io.multirail.discovery.HostDescription;
 import io.multirail.discovery.NetInterface;
 import io.multirail.internal.host.Allowance;
 import io.multirail.rail.Rail;
+import io.multirail.select.Ties;
 import io.multirail.serve.Server;
 import io.multirail.serve.internal.Entrance;
 import io.multirail.transport.Transport;
@@ -15,7 +18,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,16 +34,16 @@ final class Listeners {
 
   private static final class Listener {
     final Rail rail;
-    final List<Object> wiring;
+    final OptionalInt interfaceIndex;
     final Entrance entrance;
     final int port;
 
     /** Peers are told first, and it closes in a later round. */
     int roundsUnwanted;
 
-    Listener(Rail rail, List<Object> wiring, Entrance entrance, int port) {
+    Listener(Rail rail, OptionalInt interfaceIndex, Entrance entrance, int port) {
       this.rail = rail;
-      this.wiring = wiring;
+      this.interfaceIndex = interfaceIndex;
       this.entrance = entrance;
       this.port = port;
     }
@@ -51,10 +56,12 @@ final class Listeners {
 
   private final @Nullable Server server;
   private final Map<InetAddress, Listener> byAddress = new HashMap<>();
+  private final LongSupplier clock;
   private int port;
 
   /** Without a server nothing listens, but the transport still hears of addresses that go. */
-  Listeners(Transport transport, @Nullable Server server) {
+  Listeners(Transport transport, @Nullable Server server, LongSupplier clock) {
+    this.clock = clock;
     this.transport = transport;
     this.server = server;
   }
@@ -64,10 +71,13 @@ final class Listeners {
   }
 
   /** Returns the rail without the alternates that would not open, such as tentative ones. */
-  Rail open(Rail rail, HostDescription host, PortRange ports) throws IOException {
-    List<Rail> addresses = rail.atEachAddress();
+  Rail open(Rail rail, HostDescription host, Ties ties, PortRange ports) throws IOException {
+    List<Rail> addresses =
+        rail.atEachAddress().stream()
+            .map(at -> server == null ? at : at.leaving(ties.ofListener(at)))
+            .collect(toList());
     port = openFirst(addresses.get(0), host, ports);
-    allowance.setRate(rail.maxRateMbps(), System.nanoTime());
+    allowance.setRate(rail.maxRateMbps(), clock.getAsLong());
     List<Rail> alternates = new ArrayList<>();
     for (Rail alternate : addresses.subList(1, addresses.size())) {
       try {
@@ -107,7 +117,7 @@ final class Listeners {
     for (Listener listener : List.copyOf(byAddress.values())) {
       if (listener.roundsUnwanted > 0 && listener.roundsUnwanted++ > 1) {
         close(listener);
-        listener.entrance.close(System.nanoTime());
+        listener.entrance.close(clock.getAsLong());
       }
     }
   }
@@ -154,18 +164,19 @@ final class Listeners {
             ? 0
             : transport.listen(
                 rail, wantedPort, connection -> serving.accept(connection, entrance));
-    byAddress.put(rail.address(), new Listener(rail, wiringOf(rail, host), entrance, bound));
+    byAddress.put(rail.address(), new Listener(rail, indexOf(rail, host), entrance, bound));
     return bound;
   }
 
   private boolean serves(Listener listener, Rail rail, HostDescription host, int wantedPort) {
     return listener.port == wantedPort
+        && listener.rail.egress() == rail.egress()
         && isCurrent(listener, rail, host)
         && transport.isListening(listener.rail);
   }
 
   private static boolean isCurrent(Listener listener, Rail rail, HostDescription host) {
-    return listener.wiring.equals(wiringOf(rail, host));
+    return listener.interfaceIndex.equals(indexOf(rail, host));
   }
 
   private void close(Listener listener) {
@@ -173,18 +184,12 @@ final class Listeners {
     transport.release(listener.rail);
   }
 
-  /** What a socket is tied to: one interface, and only loosely where others share its subnet. */
-  private static List<Object> wiringOf(Rail rail, HostDescription host) {
-    List<Object> wiring = new ArrayList<>(List.of(rail.isRouted()));
-    boolean shared = false;
-    for (NetInterface nic : host.interfaces()) {
-      if (!nic.name().equals(rail.interfaceName())) {
-        shared |= nic.addresses().stream().anyMatch(each -> rail.subnet().contains(each.address()));
-      } else if (rail.address().isLoopbackAddress() || nic.addresses().contains(rail.subnet())) {
-        wiring.add(nic.index());
-      }
-    }
-    wiring.add(shared && !rail.address().isLinkLocalAddress());
-    return wiring;
+  /** Of the interface, if that has the address. One that is made anew has another. */
+  private static OptionalInt indexOf(Rail rail, HostDescription host) {
+    return host.findInterface(rail.interfaceName()).stream()
+        .filter(
+            nic -> rail.address().isLoopbackAddress() || nic.addresses().contains(rail.subnet()))
+        .mapToInt(NetInterface::index)
+        .findAny();
   }
 }

@@ -4,9 +4,12 @@ import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.discovery.HostDescription;
 import io.multirail.fetch.Fetcher;
+import io.multirail.internal.connections.PeerLock;
 import io.multirail.rail.Rail;
 import io.multirail.select.LocalRails;
 import io.multirail.select.ProcessFacts;
+import io.multirail.select.Protection;
+import io.multirail.select.Ties;
 import io.multirail.select.Verdict;
 import io.multirail.serve.Server;
 import io.multirail.status.RailStatus;
@@ -14,6 +17,7 @@ import io.multirail.transport.Transport;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -32,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  * server's peers and the adapter. Any thread may call it.
  */
 final class OpenRails {
-  private static final HostDescription UNKNOWN_HOST = new HostDescription(Map.of(), Map.of());
 
   private final EngineBuilder terms;
   private final Transports transports;
@@ -44,7 +47,7 @@ final class OpenRails {
   private final Map<String, Listeners> listeners = new ConcurrentHashMap<>();
   private final List<Consumer<Advertisement>> followers = new ArrayList<>();
   private List<Rail> inUse = List.of();
-  private boolean confined;
+  private Protection protection;
   private boolean closed;
   private volatile Advertisement advertisement;
 
@@ -65,7 +68,21 @@ final class OpenRails {
     this.startPacing = startPacing;
     account = new RailAccount(terms.name, server != null && !terms.security.authenticates());
     ownAddress = Optional.ofNullable(terms.ownHost).flatMap(ProcessFacts::addressOf);
-    advertisement = new Advertisement(processId, terms.name, Map.of());
+    protection = terms.protection;
+    Advertisement empty = new Advertisement(processId, terms.name, Map.of());
+    advertisement =
+        ownAddress
+            .map(own -> empty.withJobAddress(new InetSocketAddress(own, terms.ownPort)))
+            .orElse(empty);
+  }
+
+  Optional<InetAddress> ownAddress() {
+    return ownAddress;
+  }
+
+  /** Those to which the job's own traffic has been found protected since the last call. */
+  List<InetAddress> takeProtectedPeers() {
+    return fetcher.takeProtectedPeers();
   }
 
   Advertisement advertisement() {
@@ -83,12 +100,12 @@ final class OpenRails {
 
   void pace() {
     fetcher.pace();
-    listeners.values().forEach(rail -> rail.allowance.refill(System.nanoTime()));
+    listeners.values().forEach(rail -> rail.allowance.refill(terms.platform.nanoTime()));
   }
 
   synchronized void openGiven(List<Rail> rails) {
     Map<String, String> unusable = new HashMap<>();
-    List<Rail> opened = openAll(rails, UNKNOWN_HOST, terms.settings, unusable);
+    List<Rail> opened = openAll(rails, protection, terms.settings, unusable);
     account.noteGiven(rails, opened, unusable, terms.settings);
     use(opened, terms.settings);
   }
@@ -99,25 +116,24 @@ final class OpenRails {
    * @param cause for the log; empty at the start
    */
   synchronized boolean match(HostDescription host, Settings settings, String cause) {
-    // While a tunnel is made anew, nothing may open outside it.
-    if (closed
-        || (confined
-            && settings.get(Keys.INCLUDE).isEmpty()
-            && !host.hasAddress(ownAddress.orElseThrow()))) {
+    if (closed) {
       return true;
     }
     transports.reconfigure(settings);
-    ProcessFacts process = new ProcessFacts(terms.ordinal, ownAddress).holding(inUse);
+    ProcessFacts process =
+        new ProcessFacts(terms.ordinal, ownAddress)
+            .withEncryption(terms.security.encryption().isPresent())
+            .holding(inUse, protection);
     Map<String, String> unusable = new HashMap<>();
     LocalRails choice;
     List<Rail> opened;
     // A rail that will not open changes the choice: TCP on the same port may take its place.
     do {
       choice = LocalRails.choose(host, settings, process.withUnusable(unusable));
-      opened = openAll(choice.rails(), host, settings, unusable);
+      opened = openAll(choice.rails(), choice.protection(), settings, unusable);
     } while (opened.size() < choice.rails().size());
     boolean complete = unusable.isEmpty() && addresses(opened) == addresses(choice.rails());
-    confined = choice.isConfined();
+    protection = choice.protection();
     List<Rail> rails = withThoseDown(opened, choice, host);
     account.noteChosen(choice, rails, cause);
     use(rails, settings);
@@ -139,16 +155,18 @@ final class OpenRails {
   }
 
   private List<Rail> openAll(
-      List<Rail> rails, HostDescription host, Settings settings, Map<String, String> unusable) {
+      List<Rail> rails, Protection rule, Settings settings, Map<String, String> unusable) {
+    Ties ties = new Ties(rule, terms.platform.host().routes());
     List<Rail> opened = new ArrayList<>();
     for (Rail rail : rails) {
       try {
         Transport transport = transports.driving(rail.kind());
         opened.add(
             listeners
-                .computeIfAbsent(rail.name(), name -> new Listeners(transport, server))
-                .open(rail, host, settings.get(Keys.PORT_RANGE)));
-      } catch (IOException e) {
+                .computeIfAbsent(
+                    rail.name(), name -> new Listeners(transport, server, terms.platform::nanoTime))
+                .open(rail, rule.host(), ties, settings.get(Keys.PORT_RANGE)));
+      } catch (IOException | RuntimeException e) {
         unusable.put(rail.name(), String.valueOf(e.getMessage()));
       }
     }
@@ -182,7 +200,7 @@ final class OpenRails {
       }
     }
     listeners.forEach((name, each) -> each.keepOnly(wanted.getOrDefault(name, List.of())));
-    fetcher.use(driven, settings);
+    fetcher.use(driven, settings, protection);
     advertise(server == null ? Map.of() : ports);
   }
 
@@ -194,7 +212,7 @@ final class OpenRails {
       if (server != null) {
         server.announce(next);
       }
-      followers.forEach(follower -> follower.accept(next));
+      followers.forEach(follower -> PeerLock.runAlone(() -> follower.accept(next)));
     }
   }
 

@@ -67,7 +67,8 @@ final class RailAccount {
               0,
               0,
               0,
-              verdict.losesCapacity()));
+              verdict.losesCapacity(),
+              verdict.reason().isHeldBack()));
     }
     note(all, open, cause);
   }
@@ -164,6 +165,7 @@ final class RailAccount {
   private static RailStatus current(RailStatus chosen, RailLoad load, long servedBytes) {
     RailState state = chosen.state();
     String reason = chosen.reason();
+    boolean heldBack = chosen.isHeldBack();
     if (state == RailState.USED || state == RailState.STANDBY) {
       if (load.carriesForAnyPeer() && state == RailState.STANDBY) {
         state = RailState.USED;
@@ -172,6 +174,9 @@ final class RailAccount {
       if (load.failure().isPresent()) {
         state = load.reachesAnyPeer() ? state : RailState.FAILED;
         reason = Phrases.FAILED + load.failure().get();
+      } else if (load.heldBack().isPresent()) {
+        heldBack = true;
+        reason = load.heldBack().get();
       } else if (!load.reachesAnyPeer() && load.wrongGuess().isPresent()) {
         reason = "no path " + load.wrongGuess().get();
       }
@@ -187,7 +192,8 @@ final class RailAccount {
         servedBytes,
         load.failovers(),
         load.measuredMbps(),
-        chosen.isFaulty());
+        chosen.isFaulty(),
+        heldBack);
   }
 
   private static RailStatus standing(

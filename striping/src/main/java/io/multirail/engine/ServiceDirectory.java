@@ -4,6 +4,7 @@ import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -65,7 +66,8 @@ public final class ServiceDirectory {
     this(
         (host, stockPort) ->
             new Inquiry(threads, Collections.min(List.of(timeout, patience(settings))))
-                .ask(host, advertisementPorts(settings, stockPort)),
+                .ask(host, advertisementPorts(settings, stockPort))
+                .withJobAddress(new InetSocketAddress(host, stockPort)),
         threads,
         System::nanoTime);
   }

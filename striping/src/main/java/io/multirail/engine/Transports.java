@@ -10,19 +10,18 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 
 /** One engine's transports, each made when a rail first needs it. */
 final class Transports implements AutoCloseable {
   private final Settings atStart;
   private Settings settings;
   private final Security security;
-  private final ServiceLoader<TransportProvider> providers =
-      ServiceLoader.load(TransportProvider.class, TransportProvider.class.getClassLoader());
+  private final Iterable<TransportProvider> providers;
   private final Map<TransportProvider, Transport> made = new HashMap<>();
   private final Map<TransportProvider, IOException> broken = new HashMap<>();
 
-  Transports(Settings settings, Security security) {
+  Transports(Settings settings, Security security, Iterable<TransportProvider> providers) {
+    this.providers = providers;
     this.atStart = settings;
     this.settings = settings;
     this.security = security;

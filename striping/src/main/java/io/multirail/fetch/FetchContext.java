@@ -1,5 +1,6 @@
 package io.multirail.fetch;
 
+import io.multirail.discovery.RouteLookup;
 import io.multirail.internal.connections.Commons;
 import io.multirail.internal.transfers.BlockSizes;
 import io.multirail.internal.transfers.Spilling;
@@ -15,6 +16,7 @@ final class FetchContext {
   final LongSupplier clock;
   final Commons commons;
   final Spilling spilling;
+  final Deadlines deadlines;
   final BlockSizes sizes = new BlockSizes();
   final Rounds rounds = new Rounds();
 
@@ -22,10 +24,12 @@ final class FetchContext {
       FetchOptions options,
       Map<Rail, Transport> transports,
       Landings landings,
+      RouteLookup routes,
       LongSupplier clock) {
     this.options = options;
     this.clock = clock;
     spilling = new Spilling(landings);
-    commons = new Commons(options.terms, transports, spilling.awaited(), clock.getAsLong());
+    commons = new Commons(options.terms, transports, routes, spilling.awaited(), clock.getAsLong());
+    deadlines = new Deadlines(options.terms.peerTimeoutNanos, clock.getAsLong());
   }
 }

@@ -15,13 +15,20 @@ public final class FetchException extends IOException {
   }
 
   private final Reason reason;
+  private final long waitingSinceNanos;
 
-  public FetchException(Reason reason, String message) {
+  public FetchException(Reason reason, String message, long waitingSinceNanos) {
     super(message);
+    this.waitingSinceNanos = waitingSinceNanos;
     this.reason = reason;
   }
 
   public Reason reason() {
     return reason;
+  }
+
+  /** For {@link FetchListener#waitingSinceNanos}, so that asking again does not renew the wait. */
+  public long waitingSinceNanos() {
+    return waitingSinceNanos;
   }
 }

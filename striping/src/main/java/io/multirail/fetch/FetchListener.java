@@ -3,6 +3,7 @@ package io.multirail.fetch;
 import io.multirail.memory.BlockData;
 import io.multirail.wire.Advertisement;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /**
@@ -21,4 +22,12 @@ public interface FetchListener {
    * present advertisement hands that to {@code found}, later and on any thread.
    */
   default void lookUpAgain(Consumer<Advertisement> found) {}
+
+  /**
+   * By {@link System#nanoTime}, since when it has waited for these blocks, if that began before the
+   * fetch. The deadline counts from then.
+   */
+  default OptionalLong waitingSinceNanos() {
+    return OptionalLong.empty();
+  }
 }

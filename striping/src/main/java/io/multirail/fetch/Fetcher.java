@@ -3,13 +3,16 @@ package io.multirail.fetch;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.multirail.config.Settings;
+import io.multirail.discovery.RouteLookup;
 import io.multirail.internal.connections.LocalRail;
 import io.multirail.internal.connections.PeerConnections;
 import io.multirail.memory.Landings;
 import io.multirail.rail.Rail;
+import io.multirail.select.Protection;
 import io.multirail.status.PathStatus;
 import io.multirail.transport.Transport;
 import io.multirail.wire.Advertisement;
+import java.net.InetAddress;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -35,12 +38,16 @@ public final class Fetcher implements AutoCloseable {
   private volatile boolean closed;
 
   public Fetcher(
-      FetchOptions options, Map<Rail, Transport> rails, Landings landings, LongSupplier clock) {
-    context = new FetchContext(options, rails, landings, clock);
+      FetchOptions options,
+      Map<Rail, Transport> rails,
+      Landings landings,
+      RouteLookup routes,
+      LongSupplier clock) {
+    context = new FetchContext(options, rails, landings, routes, clock);
   }
 
   public FetchSession newSession() {
-    return new Session(this::peerAt);
+    return new Session(context, this::peerAt);
   }
 
   /** Tries every chosen or failed path to the peer now, standbys too. */
@@ -55,6 +62,9 @@ public final class Fetcher implements AutoCloseable {
    * timeout, never making up for calls that were missed.
    */
   public void tick() {
+    context.deadlines.tick(
+        context.commons.localRails().stream().mapToLong(LocalRail::fetchedBytes).sum(),
+        context.clock.getAsLong());
     context.commons.tick(context.clock.getAsLong());
     context.rounds.run(context.clock.getAsLong());
   }
@@ -80,9 +90,14 @@ public final class Fetcher implements AutoCloseable {
   }
 
   /** Goes on with these rails. Paths on the others finish what they carry. One thread at a time. */
-  public void use(Map<Rail, Transport> rails, Settings settings) {
-    context.commons.use(rails, settings, context.clock.getAsLong());
+  public void use(Map<Rail, Transport> rails, Settings settings, Protection protection) {
+    context.commons.use(rails, settings, protection, context.clock.getAsLong());
     peers.values().forEach(Peer::onLocalRailsChanged);
+  }
+
+  /** The job's addresses to which its traffic has been found protected since the last call. */
+  public List<InetAddress> takeProtectedPeers() {
+    return context.commons.takeProtectedPeers();
   }
 
   /** To be called every few milliseconds once a rail has had a {@code maxRate}. */
@@ -116,6 +131,11 @@ public final class Fetcher implements AutoCloseable {
             loadOf(local).ifPresent(load -> load.addWrongGuess(why));
           }
 
+          @Override
+          public void onHeldBack(Rail local, String why) {
+            loadOf(local).ifPresent(load -> load.addHeldBack(why));
+          }
+
           /** Absent for a rail that has been added meanwhile. */
           private Optional<RailLoad> loadOf(Rail local) {
             return Optional.ofNullable(byName.get(local.name()));
@@ -138,6 +158,7 @@ public final class Fetcher implements AutoCloseable {
   public void close() {
     closed = true;
     peers.values().forEach(Peer::stop);
+    context.deadlines.failAll("The engine has stopped");
   }
 
   private Peer peerAt(Advertisement address) {

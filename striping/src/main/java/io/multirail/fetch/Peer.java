@@ -70,7 +70,9 @@ final class Peer implements Rounds.Member {
     options = context.options;
     terms = options.terms;
     rounds = context.rounds;
-    lock = new PeerLock(context.clock, this::dispatch, context.commons::wakeWaiting);
+    lock =
+        new PeerLock(
+            context.clock, this::dispatch, this::startAfresh, context.commons::wakeWaiting);
     connections = new PeerConnections(context.commons, lock, address, new ConnectionEvents());
     transfers =
         new PeerTransfers(
@@ -104,6 +106,25 @@ final class Peer implements Rounds.Member {
           if (wanted.getAsBoolean()) {
             transfers.add(order, blockIds);
           }
+        });
+  }
+
+  /** That time, or the peer's last delivery if that came later. It takes no lock. */
+  long lastDeliveryAfter(long nanos) {
+    return transfers.lastDeliveryAfter(nanos);
+  }
+
+  /** Whether a path works, and only this process's own limits keep anything from being asked. */
+  boolean waitsForCredit() {
+    return lock.read(
+        () -> !transfers.isEmpty() && connections.hasAnsweringPath() && !connections.awaitsReply());
+  }
+
+  void expire(Order order, String silence) {
+    lock.change(
+        () -> {
+          String why = reach.is(Reach.State.WAITING) ? whyUnreached() : address + " " + silence;
+          transfers.fail(order, Order.Fault.PEER_UNREACHED, why);
         });
   }
 
@@ -223,9 +244,9 @@ final class Peer implements Rounds.Member {
   /** Asks for all that the paths have credit for. It ends every change. */
   private void dispatch() {
     if (connections.followRails()) {
-      knownRevision = connections.address().revision();
-      reach.onRailsChanged();
+      reach.onNewPaths();
     }
+    knownRevision = connections.address().revision();
     if (reach.is(Reach.State.STOPPED)) {
       transfers.failAll(Order.Fault.LOCAL, "The engine has stopped");
       connections.disconnect();
@@ -259,6 +280,9 @@ final class Peer implements Rounds.Member {
       return;
     }
     reach.moveTo(connections.isActive(paths.get(0)) ? Reach.State.REACHED : Reach.State.ON_STANDBY);
+    for (int i = 0; i < paths.size(); i++) {
+      paths.get(i).flow().age(now);
+    }
     askForOpens(paths);
     askForSlices(paths, now);
   }
@@ -313,12 +337,24 @@ final class Peer implements Rounds.Member {
 
   private void waitOrGiveUp(long now) {
     reach.onNoPath(now);
-    if (reach.hasWaited(options.patience(connections.prospect()))
-        || reach.nanosWaited(now) >= terms.peerTimeoutNanos) {
+    if (reach.hasWaited(options.patience(connections.prospect()))) {
       // With a fallback at hand, later fetches need not wait again until a path passes.
       reach.moveTo(options.fallback ? Reach.State.GIVEN_UP : Reach.State.WAITING);
-      transfers.failAll(
-          Order.Fault.PEER_UNREACHED, "No rail reaches " + address + ": " + connections.giveUp());
+      transfers.failAll(Order.Fault.PEER_UNREACHED, whyUnreached());
+    }
+  }
+
+  private String whyUnreached() {
+    return "No rail reaches " + address + ": " + connections.giveUp();
+  }
+
+  /** A change has thrown halfway, so neither its transfers nor its connections can be trusted. */
+  private void startAfresh(Throwable cause) {
+    try {
+      transfers.failAll(Order.Fault.LOCAL, "Fetching from " + address + " threw " + cause);
+    } finally {
+      rounds.include(this);
+      connections.disconnect();
     }
   }
 

@@ -14,6 +14,7 @@ public final class RailLoad {
   private int activePaths;
   private @Nullable String failure;
   private @Nullable String wrongGuess;
+  private @Nullable String heldBack;
 
   RailLoad(LocalRail rail) {
     fetchedBytes = rail.fetchedBytes();
@@ -29,6 +30,15 @@ public final class RailLoad {
 
   void addFailedPath(String why) {
     failure = why;
+  }
+
+  void addHeldBack(String why) {
+    heldBack = why;
+  }
+
+  /** Why it carries nothing from one peer, to which the job's own traffic is better protected. */
+  public Optional<String> heldBack() {
+    return Optional.ofNullable(heldBack);
   }
 
   void addWrongGuess(String why) {

@@ -63,19 +63,15 @@ final class Reach {
         || ticksInVain / Silence.TICKS_PER_STALL_TIMEOUT >= stallTimeouts;
   }
 
-  long nanosWaited(long nowNanos) {
-    return nowNanos - waitingSinceNanos;
-  }
-
   void onPathPassed(boolean active) {
     if (state != State.STOPPED && (active || state == State.GIVEN_UP)) {
       moveTo(State.REACHED);
     }
   }
 
-  /** The new paths get a wait of their own. */
-  void onRailsChanged() {
-    if (state == State.WAITING || state == State.GIVEN_UP) {
+  /** Later work may try them. Work that waits already gets no more time. */
+  void onNewPaths() {
+    if (state == State.GIVEN_UP) {
       moveTo(State.REACHED);
     }
   }

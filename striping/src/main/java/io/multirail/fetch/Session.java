@@ -1,137 +1,96 @@
 package io.multirail.fetch;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.multirail.internal.connections.PeerLock;
 import io.multirail.internal.transfers.Order;
-import io.multirail.memory.BlockData;
+import io.multirail.memory.Destination;
 import io.multirail.wire.Advertisement;
 import io.multirail.wire.Protocol;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Set;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One task's fetches. */
 final class Session implements FetchSession {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
+  private final FetchContext context;
   private final Function<Advertisement, Peer> peers;
 
-  /** The blocks that each peer has yet to bring or fail. */
   @GuardedBy("this")
-  private final Map<Peer, Integer> owed = new LinkedHashMap<>();
+  private final Set<Fetch> unfinished = new LinkedHashSet<>();
 
-  private volatile boolean closed;
+  @GuardedBy("this")
+  private boolean closed;
 
-  Session(Function<Advertisement, Peer> peers) {
+  Session(FetchContext context, Function<Advertisement, Peer> peers) {
+    this.context = context;
     this.peers = peers;
   }
 
   @Override
-  public void fetch(Advertisement peer, List<String> blockIds, FetchListener listener) {
-    submit(peer, blockIds, false, listener);
-  }
-
-  @Override
-  public void fetchToDisk(Advertisement peer, List<String> blockIds, FetchListener listener) {
-    submit(peer, blockIds, true, listener);
+  public void fetch(
+      Advertisement peer, List<String> blockIds, Destination destination, FetchListener listener) {
+    long arrived = listener.waitingSinceNanos().orElseGet(context.clock);
+    Fetch fetch = new Fetch(this, blockIds, destination, listener, arrived, this::forget);
+    try {
+      if (!blockIds.isEmpty() && admit(fetch)) {
+        start(fetch, peer, blockIds);
+      }
+    } catch (Throwable e) {
+      fetch.failRest(Order.Fault.LOCAL, "Could not start a fetch from " + peer + ": " + e);
+      LOG.error("Could not start a fetch from {}", peer, e);
+    }
   }
 
   @Override
   public void close() {
-    closed = true;
-    List<Peer> busy;
+    List<Fetch> cancelled;
     synchronized (this) {
-      busy = List.copyOf(owed.keySet());
-      owed.clear();
+      closed = true;
+      cancelled = List.copyOf(unfinished);
     }
+    Set<Peer> busy = new LinkedHashSet<>();
+    cancelled.forEach(fetch -> fetch.cancel().ifPresent(busy::add));
     busy.forEach(peer -> peer.cancel(this));
   }
 
-  private void submit(
-      Advertisement address, List<String> blockIds, boolean toDisk, FetchListener listener) {
+  private void start(Fetch fetch, Advertisement peer, List<String> blockIds) {
     List<String> fitting = new ArrayList<>(blockIds.size());
     for (String id : blockIds) {
       if (fitsTheWire(id)) {
         fitting.add(id);
       } else {
-        String why = "A block id has more than " + Protocol.MAX_ID_BYTES + " bytes";
-        FetchException refusal = new FetchException(FetchException.Reason.BLOCK_UNAVAILABLE, why);
-        PeerLock.runAlone(() -> listener.onFailure(List.of(id), refusal));
+        fetch.fail(
+            List.of(id),
+            Order.Fault.BLOCK_UNAVAILABLE,
+            "A block id has more than " + Protocol.MAX_ID_BYTES + " bytes");
       }
     }
     if (!fitting.isEmpty()) {
-      Peer peer = peers.apply(address);
-      countOwed(peer, fitting.size());
-      peer.fetch(new Call(peer, toDisk, listener), fitting, () -> !closed);
+      fetch.start(peers.apply(peer), fitting);
     }
   }
 
-  private synchronized void countOwed(Peer peer, int change) {
+  private synchronized boolean admit(Fetch fetch) {
     if (!closed) {
-      owed.merge(peer, change, (before, more) -> before + more == 0 ? null : before + more);
+      context.deadlines.add(fetch);
+      unfinished.add(fetch);
     }
+    return !closed;
+  }
+
+  private synchronized void forget(Fetch fetch) {
+    unfinished.remove(fetch);
+    context.deadlines.remove(fetch);
   }
 
   private static boolean fitsTheWire(String id) {
     return id.length() <= Protocol.MAX_ID_BYTES / 3
         || id.getBytes(StandardCharsets.UTF_8).length <= Protocol.MAX_ID_BYTES;
-  }
-
-  private final class Call implements Order {
-    private final Peer peer;
-    private final boolean toDisk;
-    private final FetchListener listener;
-
-    Call(Peer peer, boolean toDisk, FetchListener listener) {
-      this.peer = peer;
-      this.toDisk = toDisk;
-      this.listener = listener;
-    }
-
-    @Override
-    public Object task() {
-      return Session.this;
-    }
-
-    @Override
-    public boolean toDisk() {
-      return toDisk;
-    }
-
-    @Override
-    public void deliver(String blockId, BlockData data) {
-      countOwed(peer, -1);
-      if (closed) {
-        data.close();
-      } else {
-        listener.onBlock(blockId, data);
-      }
-    }
-
-    @Override
-    public void lookUpAgain(Consumer<Advertisement> found) {
-      listener.lookUpAgain(found);
-    }
-
-    @Override
-    public void fail(List<String> blockIds, Fault fault, String why) {
-      countOwed(peer, -blockIds.size());
-      if (!closed) {
-        listener.onFailure(blockIds, new FetchException(reasonOf(fault), why));
-      }
-    }
-  }
-
-  private static FetchException.Reason reasonOf(Order.Fault fault) {
-    switch (fault) {
-      case PEER_UNREACHED:
-        return FetchException.Reason.NO_RAIL;
-      case BLOCK_UNAVAILABLE:
-        return FetchException.Reason.BLOCK_UNAVAILABLE;
-      default:
-        return FetchException.Reason.LOCAL;
-    }
   }
 }

@@ -29,6 +29,9 @@ final class FileLanding implements Landing {
   private final AtomicLong unfreedBytes;
   private @Nullable Path path;
 
+  /** How long the file is, unless someone else has touched it. */
+  private final AtomicLong writtenEnd = new AtomicLong();
+
   FileLanding(long totalBytes, SpillFiles spillFiles, Executor disk, Runnable onDeleted) {
     this.unfreedBytes = new AtomicLong(totalBytes);
     this.disk = disk;
@@ -50,11 +53,17 @@ final class FileLanding implements Landing {
       @Override
       public void write(ByteBuffer bytes) throws IOException {
         if (file == null) {
-          file = FileChannel.open(path(), CREATE, WRITE);
+          // Never CREATE: a file that was made anew would have zeros where the earlier slices were.
+          file = FileChannel.open(path(), WRITE);
+        }
+        long expectedBytes = writtenEnd.get();
+        if (file.size() < expectedBytes) {
+          throw new IOException("A spill file has been cut short");
         }
         while (bytes.hasRemaining()) {
           at += file.write(bytes, at);
         }
+        writtenEnd.accumulateAndGet(at, Math::max);
       }
 
       @Override
@@ -99,6 +108,7 @@ final class FileLanding implements Landing {
   private synchronized Path path() throws IOException {
     if (path == null) {
       path = spillFiles.create();
+      FileChannel.open(path, CREATE, WRITE).close();
     }
     return path;
   }

@@ -5,8 +5,9 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
 /** A whole block, handed to its reader. Closing it frees its range of the landing. */
 public final class LandedBlock implements BlockData {
@@ -47,9 +48,19 @@ public final class LandedBlock implements BlockData {
     };
   }
 
-  /** Null if it lies in memory. The file lasts until this is closed. For the adapters' own use. */
-  public @Nullable FilePlace place() {
-    return landing instanceof FileLanding ? ((FileLanding) landing).placeOf(start) : null;
+  @Override
+  public Optional<ByteBuffer> onHeap() {
+    return landing instanceof HeapLanding
+        ? Optional.of(((HeapLanding) landing).view(start, end))
+        : Optional.empty();
+  }
+
+  @Override
+  public Optional<FilePlace> inFile() {
+    return Optional.ofNullable(
+        landing instanceof FileLanding && start < end
+            ? ((FileLanding) landing).placeOf(start)
+            : null);
   }
 
   @Override

@@ -26,9 +26,13 @@ public final class Landings {
     this.disk = disk;
   }
 
-  public Landing create(BatchLayout layout, boolean toDisk) {
+  public Landing create(BatchLayout layout, Destination destination) {
     long total = layout.totalBytes();
-    if (total == 0 || (!toDisk && pages.tryReserve(Segment.footprint(total)))) {
+    if (destination == Destination.HEAP) {
+      return new HeapLanding(total);
+    }
+    if (total == 0
+        || (destination == Destination.PAGES && pages.tryReserve(Segment.footprint(total)))) {
       return new MemoryLanding(layout, pages);
     }
     spilledBytes.add(total);

@@ -65,8 +65,19 @@ public final class Cidr {
     for (int bit = prefixLength; bit < bits(address); bit++) {
       bytes[bit / Byte.SIZE] &= (byte) ~(0x80 >> (bit % Byte.SIZE));
     }
+    return new Cidr(addressOf(bytes), prefixLength);
+  }
+
+  /** Bit 0 is the last. */
+  public static InetAddress flipBit(InetAddress address, int bit) {
+    byte[] bytes = address.getAddress();
+    bytes[bytes.length - 1 - bit / Byte.SIZE] ^= (byte) (1 << (bit % Byte.SIZE));
+    return addressOf(bytes);
+  }
+
+  private static InetAddress addressOf(byte[] bytes) {
     try {
-      return new Cidr(InetAddress.getByAddress(bytes), prefixLength);
+      return InetAddress.getByAddress(bytes);
     } catch (UnknownHostException e) {
       throw new AssertionError("the length is that of an address", e);
     }

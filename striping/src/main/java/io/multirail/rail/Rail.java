@@ -37,8 +37,12 @@ public final class Rail {
   private final boolean routed;
   private final @Nullable Cidr standsFor;
   private final List<Rail> alternates;
+  private final Egress egress;
 
-  /** All but the alternates. Rails are keys on the data path, so it and its hash are kept. */
+  /**
+   * All but the alternates and the egress. Rails are keys on the data path, so it and its hash are
+   * kept.
+   */
   private final List<Object> identity;
 
   private final int hash;
@@ -60,6 +64,7 @@ public final class Rail {
     own = builder.own;
     routed = builder.routed;
     standsFor = builder.standsFor;
+    egress = builder.egress;
     alternates = builder.alternates.stream().limit(MAX_ALTERNATES).collect(toUnmodifiableList());
     identity =
         List.of(
@@ -192,6 +197,18 @@ public final class Rail {
     return copy.build();
   }
 
+  /** For a transport: how to make the socket that it is given this rail for. */
+  public Egress egress() {
+    return egress;
+  }
+
+  /** At its preferred address alone. Equality ignores the egress. */
+  public Rail leaving(Egress value) {
+    Builder copy = at(subnet).own(own).routed(routed).standsFor(standsFor);
+    copy.egress = value;
+    return copy.build();
+  }
+
   /** The same port, with the same weight and rank, at another address. */
   public Builder at(Cidr address) {
     return builder(name, kind, address)
@@ -303,6 +320,7 @@ public final class Rail {
     private boolean routed;
     private @Nullable Cidr standsFor;
     private List<Rail> alternates = List.of();
+    private Egress egress = Egress.ROUTED;
 
     private Builder(String name, RailKind kind, Cidr subnet) {
       this.name = name;

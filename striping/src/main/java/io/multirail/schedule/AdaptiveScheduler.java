@@ -41,7 +41,7 @@ final class AdaptiveScheduler implements Scheduler {
       if (!lane.flow().hasCredit() || !lane.acceptsRequest()) {
         continue;
       }
-      if (isOnTrial(lane, backlogBytes, nowNanos)) {
+      if (isOnTrial(lane, backlogBytes, drainNanos, nowNanos)) {
         return lane;
       }
       boolean helps = lane.equals(first) || shareBytes(lane, drainNanos) >= (double) smallest;
@@ -57,13 +57,14 @@ final class AdaptiveScheduler implements Scheduler {
     return Slices.size(lane, shareBytes(lane, nanosToDrain(lanes, backlogBytes)));
   }
 
-  private boolean isOnTrial(Lane lane, long backlogBytes, long nowNanos) {
+  private boolean isOnTrial(Lane lane, long backlogBytes, double drainNanos, long nowNanos) {
     if (lane.equals(owedSecondTrial)) {
       owedSecondTrial = null;
       return true;
     }
     boolean starved =
         lane.flow().inFlightBytes() == 0
+            && lane.flow().delayNanos() < drainNanos
             && lane.flow().nanosSinceRequest(nowNanos) > STARVED_NANOS
             && backlogBytes > 16 * Flow.MIN_SLICE_BYTES;
     if (starved) {
@@ -74,18 +75,20 @@ final class AdaptiveScheduler implements Scheduler {
 
   /** How long all lanes together need for the backlog and for what is in flight. */
   private static double nanosToDrain(List<? extends Lane> lanes, long backlogBytes) {
-    long bytes = backlogBytes;
+    double bytes = (double) backlogBytes;
     double rate = 0;
     for (int i = 0; i < lanes.size(); i++) {
-      bytes += lanes.get(i).flow().inFlightBytes();
-      rate += lanes.get(i).flow().bytesPerNano();
+      Flow flow = lanes.get(i).flow();
+      bytes += (double) flow.inFlightBytes() + flow.delayNanos() * flow.bytesPerNano();
+      rate += flow.bytesPerNano();
     }
-    return (double) bytes / rate;
+    return bytes / rate;
   }
 
   /** What more the lane can deliver in that time. */
   private static double shareBytes(Lane lane, double drainNanos) {
-    return drainNanos * lane.flow().bytesPerNano() - (double) lane.flow().inFlightBytes();
+    return (drainNanos - lane.flow().delayNanos()) * lane.flow().bytesPerNano()
+        - (double) lane.flow().inFlightBytes();
   }
 
   private static boolean finishesFirst(Lane lane, Lane other, long bytes) {

@@ -24,6 +24,18 @@ public final class Flow {
   private static final double RATE_MEMORY_NANOS = 100_000_000;
   private static final double MIN_MEASURED_NANOS = 1_000_000;
 
+  /**
+   * One lost packet outweighs many quick replies, since its repair takes a thousand times as long.
+   */
+  private static final double DELAY_RISE = 1.0 / 8;
+
+  private static final double DELAY_FALL = 1.0 / 32;
+
+  /** A path that is avoided shows nothing new, so its delay fades until it is tried again. */
+  private static final double DELAY_HALF_LIFE_NANOS = 15e9;
+
+  private static final long AGING_STEP_NANOS = 100_000_000;
+
   final double statedBytesPerNano;
   final long latencyNanos;
 
@@ -35,6 +47,8 @@ public final class Flow {
   private long lastDeliveryNanos;
   private long roundTripNanos;
   private double serverNanos;
+  private double delayNanos;
+  private long agedNanos;
   private int arrivingReplies;
   private long arrivingSinceNanos;
 
@@ -67,6 +81,8 @@ public final class Flow {
     sampledBytes = 0;
     sampledNanos = 0;
     roundTripNanos = -1;
+    delayNanos = 0;
+    agedNanos = nowNanos;
     serverNanos = 0;
     earnedWindowBytes =
         Math.max(MIN_FIRST_WINDOW_BYTES, (long) (statedBytesPerNano * FIRST_WINDOW_NANOS));
@@ -122,6 +138,24 @@ public final class Flow {
     }
   }
 
+  /** A reply took that long, beyond what its bytes and the server's disk explain. */
+  public void onRoundTrip(long nanos) {
+    double step = (double) Math.max(0, nanos) - delayNanos;
+    delayNanos += step * (step > 0 ? DELAY_RISE : DELAY_FALL);
+  }
+
+  public void age(long nowNanos) {
+    if (nowNanos - agedNanos >= AGING_STEP_NANOS) {
+      delayNanos *= Math.pow(0.5, (double) (nowNanos - agedNanos) / DELAY_HALF_LIFE_NANOS);
+      agedNanos = nowNanos;
+    }
+  }
+
+  /** What distance and lost packets add to a reply. */
+  public double delayNanos() {
+    return delayNanos;
+  }
+
   /** A slice was given up after landing for that long, so the rate has fallen below this. */
   public void onTrickle(int bytes, long nanos) {
     sampledBytes = bytes;
@@ -152,7 +186,7 @@ public final class Flow {
 
   /** How long until that many more bytes would have arrived. */
   double nanosToFinish(long bytes) {
-    return (double) latencyNanos + (double) (inFlightBytes + bytes) / bytesPerNano();
+    return (double) latencyNanos + delayNanos + (double) (inFlightBytes + bytes) / bytesPerNano();
   }
 
   long nanosSinceRequest(long nowNanos) {

@@ -36,11 +36,23 @@ final class Address {
   /** Set if this is the address that Spark or Hadoop uses. */
   private final @Nullable OwnWay way;
 
+  private @Nullable Reason heldBack;
+  private @Nullable String unlikelyWay;
+
   Address(NetInterface holder, Cidr cidr, List<String> names, @Nullable OwnWay way) {
     this.holder = holder;
     this.cidr = cidr;
     this.names = names;
     this.way = way;
+  }
+
+  void holdBack(Reason why) {
+    heldBack = why;
+  }
+
+  /** It is then used only if it is the job's, or if {@code include} names it. */
+  void doubt(String why) {
+    unlikelyWay = why;
   }
 
   boolean isOwn() {
@@ -98,9 +110,16 @@ final class Address {
     if (filtered.isPresent()) {
       return filtered;
     }
-    if (!holder.isUp() || !holder.hasCarrier()) {
-      return Optional.of(new Reason(holder + " is down"));
+    Optional<Reason> unasked = whyUnasked(settings);
+    if (heldBack != null && unasked.isEmpty()) {
+      return Optional.of(heldBack);
     }
+    return holder.isUp() && holder.hasCarrier()
+        ? unasked
+        : Optional.of(new Reason(holder + " is down"));
+  }
+
+  private Optional<Reason> whyUnasked(Settings settings) {
     boolean singledOut =
         isOwn()
             || settings.get(Keys.INCLUDE).stream()
@@ -108,9 +127,10 @@ final class Address {
                 .anyMatch(p -> isAutomatic() ? p.matchesAddress(cidr.address()) : matches(p));
     return holder
         .whyHostOnly()
+        .or(() -> Optional.ofNullable(unlikelyWay))
         .or(() -> Optional.of("link-local").filter(text -> cidr.address().isLinkLocalAddress()))
         .filter(text -> !singledOut)
-        .map(text -> new Reason(text, includeAlso(holder.name(), settings)));
+        .map(text -> new Reason(text, includeAlso(holder.name(), settings.get(Keys.INCLUDE))));
   }
 
   /** Applies {@code include}, then {@code exclude}, to whatever the predicates stand for. */
@@ -129,11 +149,11 @@ final class Address {
     }
     return include.isEmpty() || include.stream().anyMatch(matches)
         ? Optional.empty()
-        : Optional.of(new Reason("not included", includeAlso(name, settings)));
+        : Optional.of(new Reason("not included", includeAlso(name, include)));
   }
 
-  private static String includeAlso(String name, Settings settings) {
-    String present = settings.get(Keys.INCLUDE).stream().map(String::valueOf).collect(joining(","));
+  static String includeAlso(String name, List<RailPattern> include) {
+    String present = include.stream().map(String::valueOf).collect(joining(","));
     return "include=" + (present.isEmpty() ? "*" : present) + "," + name;
   }
 }

@@ -24,15 +24,16 @@ public final class LocalRails {
   private static final int FAR_LATENCY_MICROS = 1;
 
   private final List<Verdict> verdicts;
-  private final String hostName;
+  private final HostDescription host;
   private final Settings settings;
 
-  private final boolean confined;
+  private final Protection protection;
 
-  private LocalRails(List<Verdict> verdicts, String hostName, Settings settings, boolean confined) {
-    this.confined = confined;
+  private LocalRails(
+      List<Verdict> verdicts, HostDescription host, Settings settings, Protection protection) {
+    this.protection = protection;
     this.verdicts = verdicts;
-    this.hostName = hostName;
+    this.host = host;
     this.settings = settings;
   }
 
@@ -54,12 +55,12 @@ public final class LocalRails {
 
   public static LocalRails choose(HostDescription host, Settings settings, ProcessFacts process) {
     OwnWay way = process.ownAddress.flatMap(address -> OwnWay.find(host, address)).orElse(null);
-    Optional<String> confinement =
-        way == null || !settings.get(Keys.INCLUDE).isEmpty() ? Optional.empty() : way.confinement();
+
     List<Port> ports = new Ports(host, settings, process, way).all();
+    Protection protection = Protection.over(ports, host, settings, process, way);
     Map<Port, Verdict> verdicts = new HashMap<>();
     for (Port port : ports) {
-      Screening.reject(port, settings, confinement)
+      Screening.reject(port, settings, protection)
           .or(
               () ->
                   Optional.ofNullable(process.unusable.get(port.name()))
@@ -68,7 +69,7 @@ public final class LocalRails {
     }
     List<Port> usable = new ArrayList<>(ports);
     usable.removeAll(verdicts.keySet());
-    Sharing sharing = new Sharing(host, settings, usable, way);
+    Sharing sharing = new Sharing(host, settings, usable, way, protection);
     sharing.merged().forEach((port, why) -> verdicts.put(port, Verdict.idle(port, why)));
     usable.removeAll(verdicts.keySet());
 
@@ -86,11 +87,20 @@ public final class LocalRails {
       }
     }
     PathSelection paths = PathSelector.selectAlike(List.copyOf(rails.values()), settings);
-    rails.forEach((port, rail) -> verdicts.put(port, judge(port, rail, paths, confinement)));
+    rails.forEach(
+        (port, rail) ->
+            verdicts.put(
+                port,
+                judge(
+                    port,
+                    rail,
+                    paths,
+                    protection
+                        .confinement()
+                        .filter(why -> !protection.isFree(rail) && port.hasOwnAddress()))));
 
     List<Verdict> inOrder = ports.stream().map(verdicts::get).collect(toUnmodifiableList());
-    return new LocalRails(
-        inOrder, host.hostName(), settings, way != null && way.confinement().isPresent());
+    return new LocalRails(inOrder, host, settings, protection);
   }
 
   private static List<Port> usedAmong(List<Port> usable, Settings settings) {
@@ -138,9 +148,9 @@ public final class LocalRails {
     return verdicts;
   }
 
-  /** Whether the job's own address keeps the data in a tunnel, unless {@code include} is set. */
-  public boolean isConfined() {
-    return confined;
+  /** It has a further say for each peer. */
+  public Protection protection() {
+    return protection;
   }
 
   /** The rails to listen on and advertise: those used and those standing by. */
@@ -155,12 +165,13 @@ public final class LocalRails {
   /** Whole sentences for the log, those of {@link Settings#warnings} included. */
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>(settingWarnings());
-    warnings.addAll(Warnings.ofPorts(hostName, verdicts));
+    warnings.addAll(Warnings.ofPorts(host.hostName(), verdicts));
+    Folding.find(host, rails()).ifPresent(folding -> warnings.add(folding.toString()));
     return warnings;
   }
 
   /** The part of {@link #warnings} about settings that miss their mark on this host. */
   public List<String> settingWarnings() {
-    return Warnings.ofSettings(hostName, verdicts, settings);
+    return Warnings.ofSettings(host.hostName(), verdicts, settings);
   }
 }

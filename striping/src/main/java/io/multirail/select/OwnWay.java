@@ -64,15 +64,15 @@ final class OwnWay {
     return new Cidr(address, address instanceof Inet4Address ? 8 : 128);
   }
 
-  /** Why no other port may carry data unasked: it would be less private than the job's own way. */
-  Optional<String> confinement() {
-    String address = "the job's address " + cidr.address().getHostAddress();
-    if (cidr.address().isLoopbackAddress()) {
-      return Optional.of(address + " is loopback, so the data stays on this host");
-    }
+  /** The tunnel that the address lies on, or is routed over. */
+  Optional<NetInterface> tunnel() {
     return Stream.concat(Stream.of(holder), uplinks.stream())
         .filter(NetInterface::isTunnel)
-        .findFirst()
-        .map(tunnel -> address + " lies on the tunnel " + tunnel + ", so the data stays in it");
+        .findFirst();
+  }
+
+  @Override
+  public String toString() {
+    return "the job's address " + cidr.address().getHostAddress();
   }
 }

@@ -14,8 +14,14 @@ public final class PathSelection {
   private final List<RailPair> active;
   private final Map<RailPair, Reason> standby;
   private final Map<Rail, String> leftOut;
+  private final Map<Rail, Reason> heldBack;
 
-  PathSelection(List<RailPair> active, Map<RailPair, Reason> standby, Map<Rail, String> leftOut) {
+  PathSelection(
+      List<RailPair> active,
+      Map<RailPair, Reason> standby,
+      Map<Rail, String> leftOut,
+      Map<Rail, Reason> heldBack) {
+    this.heldBack = Collections.unmodifiableMap(heldBack);
     this.active = List.copyOf(active);
     this.standby = Collections.unmodifiableMap(standby);
     this.leftOut = Collections.unmodifiableMap(leftOut);
@@ -39,6 +45,11 @@ public final class PathSelection {
   /** The local rails that are in no path, and why. */
   public Map<Rail, String> leftOut() {
     return leftOut;
+  }
+
+  /** Those of {@link #leftOut} that {@link Protection} keeps from this peer. */
+  public Map<Rail, Reason> heldBack() {
+    return heldBack;
   }
 
   /** The part of the data, from 0 to 1, that a path carries if all run at their bandwidths. */

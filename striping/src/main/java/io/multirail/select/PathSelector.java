@@ -30,7 +30,17 @@ public final class PathSelector {
    */
   public static PathSelection select(
       List<Rail> local, List<Rail> remote, Settings settings, Set<RailPair> failed) {
-    return select(local, remote, settings, settings.get(Keys.PAIRS), failed);
+    return select(local, remote, settings, failed, Passage.OPEN);
+  }
+
+  /** The same, among the paths that the passage allows. */
+  public static PathSelection select(
+      List<Rail> local,
+      List<Rail> remote,
+      Settings settings,
+      Set<RailPair> failed,
+      Passage passage) {
+    return select(local, remote, settings, settings.get(Keys.PAIRS), failed, passage);
   }
 
   /**
@@ -45,7 +55,7 @@ public final class PathSelector {
 
   /** The paths to a peer that is equipped and wired just like this host. */
   static PathSelection selectAlike(List<Rail> rails, Settings settings) {
-    return select(rails, rails, settings, List.of(), Set.of());
+    return select(rails, rails, settings, List.of(), Set.of(), Passage.OPEN);
   }
 
   private static PathSelection select(
@@ -53,8 +63,9 @@ public final class PathSelector {
       List<Rail> remote,
       Settings settings,
       List<Map.Entry<String, String>> forced,
-      Set<RailPair> failed) {
-    Wiring wiring = new Wiring(local, remote, forced);
+      Set<RailPair> failed,
+      Passage passage) {
+    Wiring wiring = new Wiring(local, remote, forced, passage);
     List<RailPair> matched = wiring.match(failed);
     int topTier = matched.isEmpty() ? 0 : matched.get(0).exclusivity();
     int bestMbps =
@@ -92,13 +103,18 @@ public final class PathSelector {
     }
 
     Map<Rail, String> leftOut = new LinkedHashMap<>();
+    Map<Rail, Reason> heldBack = new LinkedHashMap<>();
     for (Rail rail : local) {
       if (Stream.concat(active.stream(), standby.keySet().stream())
           .noneMatch(pair -> pair.local().name().equals(rail.name()))) {
-        leftOut.put(rail, whyLeftOut(rail, remote, wiring, failed));
+        Optional<Reason> held = passage.whyHeldBack(rail, remote);
+        held.ifPresent(why -> heldBack.put(rail, why));
+        leftOut.put(
+            rail,
+            held.map(Reason::toString).orElseGet(() -> whyLeftOut(rail, remote, wiring, failed)));
       }
     }
-    return new PathSelection(active, standby, leftOut);
+    return new PathSelection(active, standby, leftOut, heldBack);
   }
 
   private static boolean standsFor(RailPair linkLocal, RailPair other) {

@@ -1,8 +1,10 @@
 package io.multirail.select;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toList;
 
 import io.multirail.config.Keys;
+import io.multirail.config.RailPattern;
 import io.multirail.config.Settings;
 import io.multirail.discovery.HostDescription;
 import io.multirail.discovery.NetInterface;
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists what a host has that may become a rail. */
 final class Ports {
+  /** A pod has a few as its NICs. A host with more has them for its containers. */
+  private static final int MAX_VIRTUAL_CABLES = 16;
+
   private final Settings settings;
   private final List<RdmaPort> rdmaPorts;
   private final List<NetInterface> nics;
@@ -53,7 +58,20 @@ final class Ports {
         .findFirst()
         .ifPresent(lo -> loopbackAddresses().forEach(address -> ports.add(loopback(lo, address))));
     ports.forEach(port -> port.addresses().sort(bestFirst));
+    doubtContainersCables(ports);
     return ports;
+  }
+
+  private static void doubtContainersCables(List<Port> ports) {
+    List<Address> onCables =
+        ports.stream()
+            .flatMap(port -> port.addresses().stream())
+            .filter(address -> !address.isAutomatic() && address.holder().isVirtualCable())
+            .collect(toList());
+    if (onCables.stream().map(Address::holder).distinct().count() > MAX_VIRTUAL_CABLES) {
+      onCables.forEach(
+          address -> address.doubt("one of many veth interfaces, which lead to containers"));
+    }
   }
 
   private Port verbsOn(RdmaPort rdma) {
@@ -95,7 +113,9 @@ final class Ports {
   private Stream<InetAddress> loopbackAddresses() {
     List<InetAddress> asked = new ArrayList<>();
     settings.get(Keys.INCLUDE).forEach(pattern -> pattern.singleAddress().ifPresent(asked::add));
-    if (way != null && settings.get(Keys.INCLUDE).isEmpty()) {
+    if (way != null
+        && (settings.get(Keys.INCLUDE).isEmpty()
+            || settings.get(Keys.INCLUDE).stream().anyMatch(RailPattern::matchesEverything))) {
       asked.add(way.cidr.address());
     }
     return asked.stream().filter(InetAddress::isLoopbackAddress).distinct();

@@ -13,6 +13,8 @@ public final class ProcessFacts {
   final int ordinal;
   final Optional<InetAddress> ownAddress;
   final Map<String, String> unusable;
+  final boolean encrypted;
+  final Optional<String> formerConfinement;
 
   /** The addresses in use, the rails' preferred ones first. */
   private final List<InetAddress> held;
@@ -22,14 +24,18 @@ public final class ProcessFacts {
    * @param ownAddress the address that Spark or Hadoop itself uses
    */
   public ProcessFacts(int ordinal, Optional<InetAddress> ownAddress) {
-    this(ordinal, ownAddress, Map.of(), List.of());
+    this(ordinal, ownAddress, Map.of(), List.of(), false, Optional.empty());
   }
 
   private ProcessFacts(
       int ordinal,
       Optional<InetAddress> ownAddress,
       Map<String, String> unusable,
-      List<InetAddress> held) {
+      List<InetAddress> held,
+      boolean encrypted,
+      Optional<String> formerConfinement) {
+    this.formerConfinement = formerConfinement;
+    this.encrypted = encrypted;
     this.ordinal = ordinal;
     this.ownAddress = ownAddress;
     this.unusable = unusable;
@@ -55,15 +61,29 @@ public final class ProcessFacts {
 
   /** Once some rails are known not to work: by rail name, the cause and its fix. */
   public ProcessFacts withUnusable(Map<String, String> rails) {
-    return new ProcessFacts(ordinal, ownAddress, Map.copyOf(rails), held);
+    return new ProcessFacts(
+        ordinal, ownAddress, Map.copyOf(rails), held, encrypted, formerConfinement);
   }
 
-  /** These rails keep their addresses, which peers know, even if a port gains a better one. */
-  public ProcessFacts holding(List<Rail> rails) {
+  /** Whether its rails are under TLS, and so need no protection from the network. */
+  public ProcessFacts withEncryption(boolean value) {
+    return new ProcessFacts(ordinal, ownAddress, unusable, held, value, formerConfinement);
+  }
+
+  public Optional<InetAddress> ownAddress() {
+    return ownAddress;
+  }
+
+  /**
+   * These rails keep their addresses, which peers know, even if a port gains a better one. {@code
+   * before} is what they were chosen under.
+   */
+  public ProcessFacts holding(List<Rail> rails, Protection before) {
     List<InetAddress> addresses = new ArrayList<>();
     rails.forEach(rail -> addresses.add(rail.address()));
     rails.forEach(rail -> rail.atEachAddress().forEach(each -> addresses.add(each.address())));
-    return new ProcessFacts(ordinal, ownAddress, unusable, addresses);
+    return new ProcessFacts(
+        ordinal, ownAddress, unusable, addresses, encrypted, before.confinement());
   }
 
   /** Lower for an address with a better claim to stay. */

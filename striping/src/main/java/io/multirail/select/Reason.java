@@ -4,14 +4,29 @@ package io.multirail.select;
 public final class Reason {
   private final String text;
   private final String remedy;
+  private final boolean heldBack;
 
   Reason(String text) {
     this(text, "");
   }
 
   Reason(String text, String remedy) {
+    this(text, remedy, false);
+  }
+
+  private Reason(String text, String remedy, boolean heldBack) {
+    this.heldBack = heldBack;
     this.text = text;
     this.remedy = remedy;
+  }
+
+  static Reason heldBack(String text, String remedy) {
+    return new Reason(text, remedy, true);
+  }
+
+  /** Whether the port would work, and {@link Protection} keeps the data off it. */
+  public boolean isHeldBack() {
+    return heldBack;
   }
 
   public String text() {
@@ -25,6 +40,7 @@ public final class Reason {
 
   @Override
   public String toString() {
-    return remedy.isEmpty() ? text : text + "; " + remedy + " would use it";
+    return (heldBack ? "held back: " : "")
+        + (remedy.isEmpty() ? text : text + "; " + remedy + " would use it");
   }
 }

@@ -15,17 +15,14 @@ import java.util.Set;
 final class Screening {
   private Screening() {}
 
-  /**
-   * The verdict on a port that is out; absent if the port has a usable address.
-   *
-   * @param confinement why only the job's own address may be used, if so
-   */
-  static Optional<Verdict> reject(Port port, Settings settings, Optional<String> confinement) {
+  /** The verdict on a port that is out; absent if the port has a usable address. */
+  static Optional<Verdict> reject(Port port, Settings settings, Protection protection) {
     Optional<Verdict> verdict = reject(port, settings);
-    boolean wanted = verdict.map(out -> out.isFault() || out.isDown()).orElse(true);
-    return confinement
-        .filter(why -> wanted && !port.hasOwnAddress())
-        .map(why -> Verdict.idle(port, new Reason(why, "include=" + port.name())))
+    // A port that may not be used anyway needs no mending.
+    return verdict
+        .filter(out -> out.isFault() || out.isDown())
+        .flatMap(out -> protection.whyHeldBack(port))
+        .map(why -> Verdict.idle(port, why))
         .or(() -> verdict);
   }
 

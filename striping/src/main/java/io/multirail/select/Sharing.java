@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +30,21 @@ final class Sharing {
 
   private final HostDescription host;
   private final Settings settings;
+  private final Predicate<Port> mayLeaveJobsWay;
 
   /** By the port that becomes the rail, those that lend it their addresses. */
   private final Map<Port, List<Port>> lenders = new HashMap<>();
 
   private final Map<Port, Reason> merged = new LinkedHashMap<>();
 
-  Sharing(HostDescription host, Settings settings, List<Port> usable, @Nullable OwnWay way) {
+  Sharing(
+      HostDescription host,
+      Settings settings,
+      List<Port> usable,
+      @Nullable OwnWay way,
+      Protection protection) {
+    mayLeaveJobsWay =
+        port -> protection.confinement().isEmpty() || protection.isFree(port.toRail(0));
     this.host = host;
     this.settings = settings;
     List<Port> bestFirst = new ArrayList<>(usable);
@@ -45,7 +54,8 @@ final class Sharing {
     List<Port> kept = new ArrayList<>();
     for (Port port : bestFirst) {
       Optional<Port> samePort = kept.stream().filter(other -> isOnePort(port, other)).findFirst();
-      Optional<Port> sameSubnet = kept.stream().filter(other -> actAsOne(port, other)).findFirst();
+      Optional<Port> sameSubnet =
+          samePort.or(() -> kept.stream().filter(other -> actAsOne(port, other)).findFirst());
       if (samePort.isPresent()) {
         merge(port, samePort.get(), new Reason("shares its port with " + samePort.get().name()));
       } else if (sameSubnet.isPresent()) {
@@ -128,7 +138,7 @@ final class Sharing {
                     host.answersArpForOthers(mate.name())
                         || host.ipv4Setting(nic.name(), "rp_filter") == STRICT_RP_FILTER);
     return port.addresses().stream()
-        .filter(address -> mayStray && address.isAutomatic())
+        .filter(address -> mayStray && address.isAutomatic() && mayLeaveJobsWay.test(port))
         .map(Address::cidr)
         .filter(
             cidr ->

@@ -30,16 +30,22 @@ final class Wiring {
   private final List<Map.Entry<String, String>> forced;
   private final List<RailPair> candidates = new ArrayList<>();
 
-  Wiring(List<Rail> local, List<Rail> remote, List<Map.Entry<String, String>> forced) {
+  Wiring(
+      List<Rail> local,
+      List<Rail> remote,
+      List<Map.Entry<String, String>> forced,
+      Passage passage) {
     this.forced = forced;
     Map<RailPair, Closeness> closeness = new HashMap<>();
     List<RailPair> alternates = new ArrayList<>();
     for (Rail near : local) {
       for (Rail far : remote) {
         for (RailPair pair : isAllowed(near, far) ? ways(near, far) : List.<RailPair>of()) {
-          boolean preferred = pair.local().equals(near) && pair.remote().equals(far);
-          (preferred ? candidates : alternates).add(pair);
-          closeness.put(pair, closeness(pair, preferred));
+          if (passage.allows(pair)) {
+            boolean preferred = pair.local().equals(near) && pair.remote().equals(far);
+            (preferred ? candidates : alternates).add(pair);
+            closeness.put(pair, closeness(pair, preferred));
+          }
         }
       }
     }

@@ -15,6 +15,13 @@ public abstract class Block {
     ByteBuffer view(long offset, int maxLength) throws IOException;
   }
 
+  /** The bytes of a block that cannot be sent from where they lie. Called on disk threads. */
+  @FunctionalInterface
+  public interface Copier {
+    /** Fills the buffer with the bytes from {@code offset} on, which are the same each time. */
+    void fill(long offset, ByteBuffer into) throws IOException;
+  }
+
   /**
    * Opens a block's file, or refuses to. Called on disk threads. Blocks with the same opener and
    * the same version of a file share a descriptor.
@@ -61,6 +68,16 @@ public abstract class Block {
       @Override
       ReplyPart part(long offset, int count) {
         return new ContentRange(content, offset, count);
+      }
+    };
+  }
+
+  /** Its copies share the server's memory, so they grow with neither the block nor its readers. */
+  public static Block ofCopies(long length, Copier copier) {
+    return new Block(length) {
+      @Override
+      ReplyPart part(long offset, int count) {
+        return new CopiedRange(copier, offset, count);
       }
     };
   }

@@ -21,6 +21,7 @@ final class ReplyBody {
   private int smallBytes;
   private int smallRanges;
   private int largeRanges;
+  private boolean hasCopies;
   private List<Extent> memory = List.of();
   private List<SendBuffer> staged = List.of();
 
@@ -30,6 +31,9 @@ final class ReplyBody {
       if (isSmallRange(part)) {
         smallBytes += part.count();
         smallRanges++;
+      } else if (part instanceof CopiedRange) {
+        smallBytes += part.count();
+        hasCopies |= part.count() > 0;
       } else if (part instanceof FileRange) {
         largeRanges++;
       }
@@ -40,6 +44,12 @@ final class ReplyBody {
     return parts;
   }
 
+  /** Whether it needs memory of some sort for its {@link #smallBytes}. */
+  boolean hasCopies() {
+    return hasCopies;
+  }
+
+  /** Those of its small ranges of files, and of its copies. */
   int smallBytes() {
     return smallBytes;
   }
@@ -70,7 +80,7 @@ final class ReplyBody {
     memory = extents;
     Cursor cursor = overMemory();
     for (ReplyPart part : parts) {
-      if (isSmallRange(part)) {
+      if (isSmallRange(part) || part instanceof CopiedRange) {
         part.packInto(cursor.next(part.count()));
       }
     }

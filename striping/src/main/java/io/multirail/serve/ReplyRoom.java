@@ -14,6 +14,9 @@ final class ReplyRoom {
   /** Ranges larger than this are copied only to spare descriptors. */
   private static final int WORTH_COPYING_BYTES = 24 << 10;
 
+  /** For copies that find no page. One reply may overdraw it. */
+  private static final int HEAP_BYTES = 8 << 20;
+
   private final Pages pages;
   private final int maxFiles;
   private final Executor disk;
@@ -24,6 +27,13 @@ final class ReplyRoom {
   @GuardedBy("this")
   private int heldFiles;
 
+  /** In a line of their own, since they wait for the wire and no file's reply should. */
+  @GuardedBy("this")
+  private final ArrayDeque<Map.Entry<ReplyBody, Runnable>> waitingToCopy = new ArrayDeque<>();
+
+  @GuardedBy("this")
+  private int heapBytes;
+
   ReplyRoom(Pages pages, int maxFiles, Executor disk) {
     this.pages = pages;
     this.maxFiles = maxFiles;
@@ -33,9 +43,10 @@ final class ReplyRoom {
   /** Runs {@code then} on this disk thread now, or on another once the body has its room. */
   void enter(ReplyBody body, Runnable then) {
     synchronized (this) {
-      boolean needsNone = body.fileRanges() == 0;
-      if (!needsNone && (!waiting.isEmpty() || !tryGrant(body))) {
-        waiting.add(Map.entry(body, then));
+      boolean needsNone = body.fileRanges() == 0 && !body.hasCopies();
+      ArrayDeque<Map.Entry<ReplyBody, Runnable>> line = body.hasCopies() ? waitingToCopy : waiting;
+      if (!needsNone && (!line.isEmpty() || !tryGrant(body))) {
+        line.add(Map.entry(body, then));
         return;
       }
     }
@@ -46,9 +57,9 @@ final class ReplyRoom {
     pages.giveBack(body.memory());
     pages.unreserve(body.memory().isEmpty() ? 0 : Pages.footprint(body.smallBytes()));
     heldFiles -= body.unpackedRanges();
-    while (!waiting.isEmpty() && tryGrant(waiting.element().getKey())) {
-      disk.execute(waiting.remove().getValue());
-    }
+    heapBytes -= body.hasCopies() && body.memory().isEmpty() ? body.smallBytes() : 0;
+    admit(waiting);
+    admit(waitingToCopy);
   }
 
   synchronized int heldFiles() {
@@ -56,7 +67,14 @@ final class ReplyRoom {
   }
 
   synchronized boolean isShort() {
-    return !waiting.isEmpty();
+    return !waiting.isEmpty() || !waitingToCopy.isEmpty();
+  }
+
+  @GuardedBy("this")
+  private void admit(ArrayDeque<Map.Entry<ReplyBody, Runnable>> line) {
+    while (!line.isEmpty() && tryGrant(line.element().getKey())) {
+      disk.execute(line.remove().getValue());
+    }
   }
 
   /** Without memory small ranges stay in their files too, but leave half to the large ones. */
@@ -67,11 +85,18 @@ final class ReplyRoom {
       return false;
     }
     boolean filesAmple = heldFiles + body.fileRanges() <= maxFiles / 2;
-    boolean copy = small > 0 && (body.meanSmallBytes() <= WORTH_COPYING_BYTES || !filesAmple);
+    boolean copy =
+        small > 0
+            && (body.hasCopies() || body.meanSmallBytes() <= WORTH_COPYING_BYTES || !filesAmple);
     if (copy && pages.tryReserve(Pages.footprint(small))) {
       body.packInto(pages.take(small));
     } else if (copy && !filesAmple && heldFiles > 0) {
       return false;
+    } else if (body.hasCopies()) {
+      if (heapBytes >= HEAP_BYTES) {
+        return false;
+      }
+      heapBytes += small;
     }
     heldFiles += body.unpackedRanges();
     return true;

@@ -16,6 +16,7 @@ public final class RailStatus {
   private final long failovers;
   private final double measuredMbps;
   private final boolean faulty;
+  private final boolean heldBack;
 
   public RailStatus(
       String name,
@@ -38,6 +39,7 @@ public final class RailStatus {
         servedBytes,
         failovers,
         0,
+        false,
         false);
   }
 
@@ -52,7 +54,9 @@ public final class RailStatus {
       long servedBytes,
       long failovers,
       double measuredMbps,
-      boolean faulty) {
+      boolean faulty,
+      boolean heldBack) {
+    this.heldBack = heldBack;
     this.measuredMbps = measuredMbps;
     this.faulty = faulty;
     this.name = name;
@@ -95,6 +99,11 @@ public final class RailStatus {
   /** Whether the settings want this port, and the host cannot give it or it has no link. */
   public boolean isFaulty() {
     return faulty;
+  }
+
+  /** Whether it is kept from some or all peers, since the job's own traffic is better protected. */
+  public boolean isHeldBack() {
+    return heldBack;
   }
 
   /** From 0 to 1, by the bandwidths. */

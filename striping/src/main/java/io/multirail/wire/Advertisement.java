@@ -7,6 +7,7 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.util.ArrayList;
@@ -14,7 +15,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** How to reach one serving process: its random id, and the port of each rail. Immutable. */
 public final class Advertisement {
@@ -24,13 +27,19 @@ public final class Advertisement {
   private final String name;
   private final Map<Rail, Integer> ports;
   private final long revision;
+  private final @Nullable InetSocketAddress jobAddress;
 
   /** A fetcher keeps to exactly these rails. */
   public Advertisement(UUID processId, String name, Map<Rail, Integer> ports) {
-    this(processId, name, ports, 0);
+    this(processId, name, ports, 0, null);
   }
 
-  private Advertisement(UUID processId, String name, Map<Rail, Integer> ports, long revision) {
+  private Advertisement(
+      UUID processId,
+      String name,
+      Map<Rail, Integer> ports,
+      long revision,
+      @Nullable InetSocketAddress jobAddress) {
     if (ports.size() > MAX_RAILS) {
       throw new IllegalArgumentException(
           name + " has " + ports.size() + " rails; use include to keep " + MAX_RAILS + " at most");
@@ -39,11 +48,28 @@ public final class Advertisement {
     this.name = name;
     this.ports = new LinkedHashMap<>(ports);
     this.revision = revision;
+    this.jobAddress = jobAddress;
+  }
+
+  /** The same, of a process that Spark or Hadoop itself reaches there. The port is 0 if unknown. */
+  public Advertisement withJobAddress(InetSocketAddress address) {
+    return new Advertisement(processId, name, ports, revision, address);
+  }
+
+  /** It need not be among the rails. Release 0.1.0 tells it only if it is. */
+  public Optional<InetSocketAddress> jobAddress() {
+    return jobAddress != null
+        ? Optional.of(jobAddress)
+        : ports.keySet().stream()
+            .flatMap(rail -> rail.atEachAddress().stream())
+            .filter(Rail::isOwnAddress)
+            .findFirst()
+            .map(rail -> new InetSocketAddress(rail.address(), 0));
   }
 
   /** The process's next revision. A fetcher that is given one follows the later ones. */
   public Advertisement revised(Map<Rail, Integer> newPorts) {
-    return new Advertisement(processId, name, newPorts, revision + 1);
+    return new Advertisement(processId, name, newPorts, revision + 1, jobAddress);
   }
 
   /** Rises with each change of the process's rails; 0 if they are fixed. */
@@ -81,11 +107,24 @@ public final class Advertisement {
     return new InetSocketAddress(rail.address(), Objects.requireNonNull(ports.get(listed)));
   }
 
+  /** That of the TCP rail at this address; 0 if it has none there. */
+  public int tcpPortAt(InetAddress address) {
+    return ports.entrySet().stream()
+        .filter(
+            each ->
+                !each.getKey().kind().isRdma()
+                    && each.getKey().atEachAddress().stream()
+                        .anyMatch(at -> at.address().equals(address)))
+        .mapToInt(Map.Entry::getValue)
+        .findFirst()
+        .orElse(0);
+  }
+
   /** The same process, reached by just the named rail. */
   public Advertisement only(String railName) {
     Map<Rail, Integer> kept = new LinkedHashMap<>(ports);
     kept.keySet().removeIf(rail -> !rail.name().equals(railName));
-    return new Advertisement(processId, name, kept);
+    return new Advertisement(processId, name, kept, 0, jobAddress);
   }
 
   public byte[] toBytes() {
@@ -103,6 +142,10 @@ public final class Advertisement {
       out.writeLong(revision);
       for (Rail rail : ports.keySet()) {
         RailDetails.write(rail, out);
+      }
+      if (jobAddress != null) {
+        RailDetails.writeAddress(jobAddress.getAddress(), out);
+        out.writeShort(jobAddress.getPort());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -123,14 +166,16 @@ public final class Advertisement {
     for (int left = in.readUnsignedByte(); left > 0; left--) {
       plain.add(Map.entry(Rail.readFrom(in), in.readUnsignedShort()));
     }
-    // That of release 0.1.0 ends here.
-    boolean detailed = in.available() > 0;
-    long revision = detailed ? in.readLong() : 0;
+    long revision = in.readLong();
     Map<Rail, Integer> ports = new LinkedHashMap<>();
     for (Map.Entry<Rail, Integer> rail : plain) {
-      ports.put(detailed ? RailDetails.read(rail.getKey(), in) : rail.getKey(), rail.getValue());
+      ports.put(RailDetails.read(rail.getKey(), in), rail.getValue());
     }
-    return new Advertisement(processId, name, ports, revision);
+    InetSocketAddress jobAddress =
+        in.available() > 0
+            ? new InetSocketAddress(RailDetails.readAddress(in), in.readUnsignedShort())
+            : null;
+    return new Advertisement(processId, name, ports, revision, jobAddress);
   }
 
   @Override

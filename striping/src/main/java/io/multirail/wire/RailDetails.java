@@ -9,7 +9,7 @@ import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A rail's limit and addresses. They follow the part of an advertisement that 0.1.0 reads. */
+/** A rail's limit and addresses. They follow the list of an advertisement's rails. */
 final class RailDetails {
   private static final int OWN = 1;
   private static final int ROUTED = 2;
@@ -63,15 +63,22 @@ final class RailDetails {
   }
 
   private static void writeCidr(Cidr cidr, DataOutput out) throws IOException {
-    byte[] address = cidr.address().getAddress();
-    out.writeByte(address.length);
-    out.write(address);
+    writeAddress(cidr.address(), out);
     out.writeByte(cidr.prefixLength());
   }
 
   private static Cidr readCidr(DataInput in) throws IOException {
+    return new Cidr(readAddress(in), in.readUnsignedByte());
+  }
+
+  static void writeAddress(InetAddress address, DataOutput out) throws IOException {
+    out.writeByte(address.getAddress().length);
+    out.write(address.getAddress());
+  }
+
+  static InetAddress readAddress(DataInput in) throws IOException {
     byte[] address = new byte[in.readUnsignedByte()];
     in.readFully(address);
-    return new Cidr(InetAddress.getByAddress(address), in.readUnsignedByte());
+    return InetAddress.getByAddress(address);
   }
 }

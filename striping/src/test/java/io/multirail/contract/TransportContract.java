@@ -12,6 +12,7 @@ import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
 import io.multirail.fetch.FetchException;
 import io.multirail.fetch.FetchSession;
+import io.multirail.memory.Destination;
 import io.multirail.rail.Rail;
 import io.multirail.security.Security;
 import io.multirail.select.RailState;
@@ -132,7 +133,7 @@ public abstract class TransportContract {
 
     fetch(fetcher, server, large).expectAll(large);
     Results toDisk = new Results();
-    fetcher.newSession().fetchToDisk(server, small, toDisk);
+    fetcher.newSession().fetch(server, small, Destination.DISK, toDisk);
     toDisk.expectAll(small);
 
     assertThat(fetcher.status().usage().get(Usage.Of.SPILLED_BYTES))

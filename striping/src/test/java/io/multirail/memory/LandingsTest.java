@@ -100,17 +100,22 @@ class LandingsTest {
     PagePool tiered = new PagePool(new Pages(2 * MIB, 3 * MIB));
     Landings places = new Landings(tiered, () -> folder.resolve("spill"));
     for (int i = 0; i < 5; i++) {
-      places.create(new BatchLayout(MIB), false).writerAt(0).write(ByteBuffer.allocate(MIB));
+      places
+          .create(new BatchLayout(MIB), Destination.PAGES)
+          .writerAt(0)
+          .write(ByteBuffer.allocate(MIB));
     }
     assertThat(tiered.allocatedBytes()).isEqualTo(2 * MIB);
     assertThat(places.spilledBytes()).isZero();
 
-    places.create(new BatchLayout(MIB), false);
+    places.create(new BatchLayout(MIB), Destination.PAGES);
     assertThat(places.spilledBytes()).isEqualTo(MIB);
   }
 
   private BlockData land(byte[] bytes, boolean toDisk) throws IOException {
-    Landing landing = landings.create(new BatchLayout(bytes.length), toDisk);
+    Landing landing =
+        landings.create(
+            new BatchLayout(bytes.length), toDisk ? Destination.DISK : Destination.PAGES);
     try (Landing.Writer writer = landing.writerAt(0)) {
       writer.write(ByteBuffer.wrap(bytes));
     }

@@ -75,7 +75,7 @@ class LentBuffersTest {
 
   private static Landing landingOf(Pages pages, int bytes) {
     return new Landings(new PagePool(pages), () -> Path.of("unused"))
-        .create(new BatchLayout(new long[] {bytes}), false);
+        .create(new BatchLayout(new long[] {bytes}), Destination.PAGES);
   }
 
   private void write(Landing landing, byte[] content, int start, int end, Random random)

@@ -67,7 +67,7 @@ class OwnAddressTest {
 
     assertThat(choose(host, "10.9.0.1").rails()).extracting(Rail::name).containsExactly("tun0");
     assertThat(why(choose(host, "10.9.0.1"), "mlx4_0:1"))
-        .contains("tunnel tun0", "include=mlx4_0:1");
+        .contains("tunnel tun0", "include=*,mlx4_0:1");
     assertThat(choose(host, "10.9.0.1", "exclude=tun0").rails()).isEmpty();
     assertThat(shares(choose(host, "10.9.0.1", "include=tun0,eth2", "kinds=tcp")))
         .containsExactly("eth2 100%");

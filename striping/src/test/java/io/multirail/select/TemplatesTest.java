@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,6 +54,13 @@ class TemplatesTest {
     assertThat(a.warnings()).isEmpty();
     // The lines that it offers in comments are valid too.
     assertThat(load(Files.readString(file).replace("#spark.", "spark.")).stated()).isNotEmpty();
+  }
+
+  @Test
+  void keepingDataOffTheManagementNetworkForbidsTheFallback() throws IOException {
+    assertThat(
+            load(Files.readString(TEMPLATES.resolve("several-ethernet.conf"))).get(Keys.FALLBACK))
+        .isFalse();
   }
 
   private static Settings load(String text) throws IOException {

@@ -10,6 +10,7 @@ import io.multirail.fetch.FetchException;
 import io.multirail.fetch.FetchListener;
 import io.multirail.fetch.FetchSession;
 import io.multirail.memory.BlockData;
+import io.multirail.memory.Destination;
 import io.multirail.sim.SimCluster.Cable;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -132,13 +133,13 @@ class ClusterSimulationTest {
     List<String> ids = List.of(TestBlocks.inMemory(0, 60 << 20));
     Results slow = new Results();
     Results quick = new Results();
-    cluster.fetcher.newSession().fetchToDisk(stalling.address, ids, slow);
+    cluster.fetcher.newSession().fetch(stalling.address, ids, Destination.DISK, slow);
     cluster.clock.run(Duration.ofMillis(1));
     stalling.diskNanos = 5 * SECONDS;
     cluster.clock.run(Duration.ofMillis(100));
     long servedBefore = stalling.servedBytes.sum();
 
-    cluster.fetcher.newSession().fetchToDisk(cluster.nodes.get(1).address, ids, quick);
+    cluster.fetcher.newSession().fetch(cluster.nodes.get(1).address, ids, Destination.DISK, quick);
     cluster.clock.run(Duration.ofSeconds(1));
     assertThat(quick.pending()).isOne();
 

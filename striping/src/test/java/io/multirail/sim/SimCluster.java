@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.multirail.config.Settings;
 import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
+import io.multirail.discovery.RouteLookup;
 import io.multirail.fetch.FetchOptions;
 import io.multirail.fetch.Fetcher;
 import io.multirail.fetch.RailLoad;
@@ -17,6 +18,7 @@ import io.multirail.memory.PagePool;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.security.Security;
+import io.multirail.select.Protection;
 import io.multirail.serve.Server;
 import io.multirail.serve.internal.Entrance;
 import io.multirail.transport.Connection;
@@ -162,7 +164,7 @@ final class SimCluster implements Transport {
             () -> folder.resolve("spill-" + spillFiles++),
             task -> process.after(spillNanos, task));
     FetchOptions options = new FetchOptions(new UUID(0, 1), settings, SECURITY, PEER_TIMEOUT);
-    fetcher = new Fetcher(options, transports, landings, clock::nowNanos);
+    fetcher = new Fetcher(options, transports, landings, RouteLookup.NO_ROUTES, clock::nowNanos);
     process.every(100 * MILLIS, fetcher::tick);
   }
 
@@ -185,7 +187,7 @@ final class SimCluster implements Transport {
               transports.put(
                   rail.at(rail.subnet()).maxRateMbps(mbps).bandwidthMbps(weight).build(), this);
             });
-    fetcher.use(transports, settings);
+    fetcher.use(transports, settings, Protection.NONE);
     if (!pacing) {
       pacing = true;
       process.every(Allowance.REFILL_NANOS, fetcher::pace);

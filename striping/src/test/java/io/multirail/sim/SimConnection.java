@@ -16,7 +16,18 @@ final class SimConnection implements Connection {
   private static final long HOP_NANOS = 20_000;
   private static final int MAX_CHUNK_BYTES = 48 << 10;
 
+  private static final int PONG_BYTES = 16;
+
   private record Pending(ByteBuffer bytes, Runnable whenSent) {}
+
+  /** Runs when the engine sends or closes, and may throw. */
+  Runnable onCall = () -> {};
+
+  /** Runs when the other end has got more than a pong. */
+  Runnable onPayload = () -> {};
+
+  /** A firewall has forgotten it, and drops its packets. */
+  boolean forgotten;
 
   private final SimClock clock;
   private final SimProcess process;
@@ -44,6 +55,10 @@ final class SimConnection implements Connection {
     handler = value;
   }
 
+  boolean belongsTo(SimProcess owner) {
+    return process.equals(owner);
+  }
+
   boolean isClosed() {
     return closed;
   }
@@ -55,6 +70,7 @@ final class SimConnection implements Connection {
 
   @Override
   public void send(Message message) {
+    onCall.run();
     boolean pastHandshake = serves && ++sentMessages > 2;
     int copies = pastHandshake && wire.duplicates > 0 ? 2 : 1;
     wire.duplicates -= copies - 1;
@@ -66,13 +82,14 @@ final class SimConnection implements Connection {
     outbox.add(new Pending(ByteBuffer.allocate(0), message::release));
     if (!sending) {
       sending = true;
-      clock.after(HOP_NANOS, this::sendNext);
+      clock.after(HOP_NANOS + wire.delayNanos(random), this::sendNext);
     }
   }
 
   @Override
   public void close() {
     process.after(HOP_NANOS, () -> end(null));
+    onCall.run();
   }
 
   void reset() {
@@ -85,7 +102,7 @@ final class SimConnection implements Connection {
 
   /** Runs once the wire is whole, unless this end closes first. */
   void whenWhole(Runnable action) {
-    if (wire.cuts > 0 && !closed) {
+    if ((wire.cuts > 0 || forgotten) && !closed) {
       clock.after(200 * MILLIS, () -> whenWhole(action));
     } else {
       action.run();
@@ -130,6 +147,9 @@ final class SimConnection implements Connection {
     }
     ByteBuffer bytes = chunk;
     wire.carriedBytes += serves ? count : 0;
+    if (count > PONG_BYTES && !closed) {
+      onPayload.run();
+    }
     if (corrupted) {
       wire.lastCorruptNanos = clock.nowNanos();
     }
@@ -157,18 +177,18 @@ final class SimConnection implements Connection {
       if (!closed) {
         call.run();
       }
-    } catch (IOException e) {
+    } catch (IOException | OutOfMemoryError e) {
       end(e);
     }
   }
 
-  private void end(IOException cause) {
+  private void end(Throwable cause) {
     if (!closed) {
       closed = true;
       wire.connections.remove(this);
       handler.onClosed(cause);
       if (other != null) {
-        other.whenWhole(other::close);
+        other.whenWhole(() -> other.process.after(HOP_NANOS, () -> other.end(null)));
       }
     }
   }

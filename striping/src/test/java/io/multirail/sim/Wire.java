@@ -2,6 +2,7 @@ package io.multirail.sim;
 
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 
 /** The cable of one of the fetcher's rails, which all its connections share. */
@@ -23,6 +24,12 @@ final class Wire {
   /** Payloads are only counted, since copying them at 400 Gbit/s would take minutes. */
   boolean movesNoPayload;
 
+  /** One way. */
+  long distanceNanos;
+
+  /** The share of bursts that lose a packet, which takes TCP's shortest timeout to repair. */
+  double loss;
+
   long carriedBytes;
   private long busyUntilNanos;
 
@@ -34,6 +41,15 @@ final class Wire {
   long nanosToCarry(int bytes, long nowNanos) {
     busyUntilNanos = Math.max(busyUntilNanos, nowNanos) + (long) (bytes * 8_000.0 / mbps);
     return busyUntilNanos - nowNanos;
+  }
+
+  long delayNanos(Random random) {
+    return distanceNanos + (loss > 0 && random.nextDouble() < loss ? 200 * SimClock.MILLIS : 0);
+  }
+
+  /** As a firewall does whose table is flushed. New connections work. */
+  void forgetConnections() {
+    connections.forEach(connection -> connection.forgotten = true);
   }
 
   void reset() {

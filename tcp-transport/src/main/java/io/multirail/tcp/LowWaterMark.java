@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * In mid-payload, has the kernel wake the event loop once a landing zone can be filled, and not for
- * every packet. Those bytes are sure to come, so nothing waits longer for it. Without epoll it has
- * no effect. Confined to the event loop.
+ * every packet. Those bytes are sure to come, so nothing waits longer for it. Confined to the event
+ * loop.
  */
 final class LowWaterMark extends ChannelInboundHandlerAdapter {
   private static final int SOL_SOCKET = 1;

@@ -5,9 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.multirail.rail.Rail;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
-import io.netty.channel.ChannelHandler;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.ServerChannel;
@@ -30,9 +27,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
@@ -51,12 +46,12 @@ final class Sockets {
           + " Two cards in one subnet then need a routing rule each; see multirail doctor.";
 
   private final boolean epoll;
-  private final ArpFlux flux = new ArpFlux();
-  private final Set<List<InetAddress>> untiedRoutes = ConcurrentHashMap.newKeySet();
+  private final KernelFeatures kernel;
   private final Map<String, Integer> scopes = new ConcurrentHashMap<>();
   private final AtomicBoolean warned = new AtomicBoolean();
 
-  Sockets(boolean epoll) {
+  Sockets(boolean epoll, KernelFeatures kernel) {
+    this.kernel = kernel;
     this.epoll = epoll;
   }
 
@@ -66,20 +61,22 @@ final class Sockets {
     } else {
       LOG.warn("TCP rails use NIO. " + UNTIED, Epoll.unavailabilityCause().toString());
     }
-    return new Sockets(Epoll.isAvailable());
+    return new Sockets(Epoll.isAvailable(), KernelFeatures.ofThisHost());
   }
 
   IoHandlerFactory ioHandlers() {
     return epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory();
   }
 
-  /** Whether a socket tied to the rail's device might miss packets that are meant for it. */
-  boolean tyingMayFail(Rail rail) {
-    return epoll && !rail.isRouted() && flux.affects(rail);
+  boolean canTie() {
+    return epoll;
+  }
+
+  boolean hasLowWaterMark() {
+    return epoll && kernel.hasSoundLowWaterMark();
   }
 
   void forget(Rail rail) {
-    flux.forget(rail);
     scopes.remove(rail.interfaceName());
   }
 
@@ -106,32 +103,14 @@ final class Sockets {
     }
   }
 
-  /** Where tying may fail, a dial that never opened is followed by one of the other sort. */
-  Channel dialler(Rail rail, InetAddress remote) {
-    Channel socket = epoll ? epollDialler(rail, remote) : new NioSocketChannel();
+  Channel dialler(Rail rail, boolean tied) {
+    Channel socket =
+        epoll ? tie(new EpollSocketChannel(familyOf(rail)), rail, tied) : new NioSocketChannel();
     // Closing resets it, or it would hold its TCP port for another minute.
     socket.config().setOption(ChannelOption.SO_LINGER, 0);
-    return socket;
-  }
-
-  private Channel epollDialler(Rail rail, InetAddress remote) {
-    List<InetAddress> route = List.of(rail.address(), remote);
-    boolean tied = !untiedRoutes.contains(route);
-    Channel socket = tie(new EpollSocketChannel(familyOf(rail)), rail, tied);
-    // The port is then chosen on connecting, so one number serves for many peers.
-    socket.config().setOption(EpollChannelOption.IP_BIND_ADDRESS_NO_PORT, true);
-    if (tyingMayFail(rail)) {
-      socket
-          .pipeline()
-          .addLast(
-              unlessOpened(
-                  () -> {
-                    if (tied) {
-                      untiedRoutes.add(route);
-                    } else {
-                      untiedRoutes.remove(route);
-                    }
-                  }));
+    if (epoll && kernel.canBindWithoutPort()) {
+      // The port is then chosen on connecting, so one number serves for many peers.
+      socket.config().setOption(EpollChannelOption.IP_BIND_ADDRESS_NO_PORT, true);
     }
     return socket;
   }
@@ -143,9 +122,8 @@ final class Sockets {
         : new NioServerSocketChannel();
   }
 
-  /** An address alone does not choose the card: within a subnet, all would leave by the first. */
   private <C extends Channel> C tie(C channel, Rail rail, boolean tied) {
-    if (!tied || rail.isRouted() || rail.address().isLoopbackAddress()) {
+    if (!tied) {
       return channel;
     }
     try {
@@ -158,20 +136,6 @@ final class Sockets {
       }
     }
     return channel;
-  }
-
-  private static ChannelHandler unlessOpened(Runnable onFailure) {
-    return new ChannelInboundHandlerAdapter() {
-      @Override
-      public void channelActive(ChannelHandlerContext context) {
-        context.fireChannelActive().pipeline().remove(this);
-      }
-
-      @Override
-      public void channelUnregistered(ChannelHandlerContext context) {
-        onFailure.run();
-      }
-    };
   }
 
   private static SocketProtocolFamily familyOf(Rail rail) {

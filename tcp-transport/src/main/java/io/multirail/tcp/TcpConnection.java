@@ -1,14 +1,12 @@
 package io.multirail.tcp;
 
-import io.multirail.internal.host.HostLimitException;
+import io.multirail.rail.Rail;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelException;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
@@ -22,6 +20,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -36,6 +35,7 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
   private static final byte TLS_HANDSHAKE_RECORD = 0x16;
 
   private final EventLoop loop;
+  private final Sockets sockets;
   private final ByteBufAllocator buffers;
   private final Set<TcpConnection> liveConnections;
   private final Queue<Message> outbox = new ConcurrentLinkedQueue<>();
@@ -44,6 +44,7 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
   private final Runnable flush = this::flush;
   private volatile byte[] channelBinding = new byte[0];
   private @Nullable ConnectionHandler handler;
+  private @Nullable Dial dial;
   private @Nullable Channel channel;
   private @Nullable SslHandler ssl;
   private @Nullable LandingAllocator landing;
@@ -51,7 +52,12 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
   /** Set until the dialler's first byte shows whether it wants TLS. */
   private @Nullable Tls offeredTls;
 
-  TcpConnection(EventLoop loop, ByteBufAllocator buffers, Set<TcpConnection> liveConnections) {
+  TcpConnection(
+      EventLoop loop,
+      Sockets sockets,
+      ByteBufAllocator buffers,
+      Set<TcpConnection> liveConnections) {
+    this.sockets = sockets;
     this.loop = loop;
     this.buffers = buffers;
     this.liveConnections = liveConnections;
@@ -70,9 +76,9 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
   }
 
   void dial(
-      Supplier<Channel> socket,
-      InetSocketAddress local,
+      Rail local,
       InetSocketAddress remote,
+      OptionalInt typeOfService,
       @Nullable SslHandler tls,
       ConnectionHandler receiver) {
     handler = receiver;
@@ -80,12 +86,10 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
     later(
         () -> {
           try {
-            Channel dialler = make(socket);
-            attach(dialler, tls);
-            dialler.config().setConnectTimeoutMillis(0);
-            onSuccess(
-                loop.register(dialler), () -> onSuccess(dialler.connect(remote, local), () -> {}));
-          } catch (HostLimitException | RuntimeException e) {
+            dial =
+                new Dial(loop, sockets, local, remote, socket -> attach(socket, tls), this::finish);
+            dial.start(typeOfService);
+          } catch (RuntimeException | Error e) {
             finish(e);
           }
         });
@@ -176,7 +180,9 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
       Supplier<@Nullable ByteBuffer> zones = () -> mayLand() ? handler().landingZone() : null;
       landing = new LandingAllocator(zones);
       socket.config().setRecvByteBufAllocator(landing);
-      socket.pipeline().addLast(new LowWaterMark(zones));
+      if (sockets.hasLowWaterMark()) {
+        socket.pipeline().addLast(new LowWaterMark(zones));
+      }
     } else {
       socket.pipeline().addLast(tls, new ChunkedWriteHandler());
     }
@@ -220,6 +226,9 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
     if (!finished.compareAndSet(false, true)) {
       return;
     }
+    if (dial != null) {
+      dial.cancel();
+    }
     if (channel != null && channel.isRegistered()) {
       // Below TLS, whose farewell would wait on a cut cable.
       channel.unsafe().close(channel.voidPromise());
@@ -229,33 +238,6 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
     liveConnections.remove(this);
     flush();
     handler().onClosed(cause);
-  }
-
-  private void onSuccess(ChannelFuture step, Runnable next) {
-    step.addListener(
-        done -> {
-          if (done.isSuccess()) {
-            next.run();
-          } else {
-            finish(
-                lacksPort(done.cause())
-                    ? new HostLimitException("TCP port", done.cause())
-                    : done.cause());
-          }
-        });
-  }
-
-  private static Channel make(Supplier<Channel> socket) throws HostLimitException {
-    try {
-      return socket.get();
-    } catch (ChannelException e) {
-      throw new HostLimitException("descriptor", e);
-    }
-  }
-
-  /** EADDRNOTAVAIL from connecting; from binding it would mean that the address is gone. */
-  private static boolean lacksPort(Throwable cause) {
-    return String.valueOf(cause.getMessage()).startsWith("connect(..) failed with error(-99)");
   }
 
   private void later(Runnable task) {

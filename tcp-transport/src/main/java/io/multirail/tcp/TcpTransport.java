@@ -2,6 +2,7 @@ package io.multirail.tcp;
 
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
+import io.multirail.rail.Egress;
 import io.multirail.rail.Rail;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
@@ -69,14 +70,19 @@ final class TcpTransport implements Transport {
   public synchronized int listen(
       Rail rail, int port, Function<Connection, ConnectionHandler> acceptor) throws IOException {
     sockets.forget(rail);
-    if (!sockets.tyingMayFail(rail)) {
-      return portOf(bind(() -> sockets.listener(rail, true), rail, port, acceptor));
+    if (rail.egress() != Egress.TIED_OR_ROUTED || !sockets.canTie()) {
+      return portOf(bind(() -> sockets.listener(rail, false), rail, port, acceptor));
     }
     // Two listeners: the kernel prefers the tied one, and the other takes what arrives astray. The
     // port is shared only once it is ours, so that a taken one is still noticed.
     Channel untied = sharingPort(bind(() -> sockets.listener(rail, false), rail, port, acceptor));
-    return portOf(
-        bind(() -> sharingPort(sockets.listener(rail, true)), rail, portOf(untied), acceptor));
+    try {
+      return portOf(
+          bind(() -> sharingPort(sockets.listener(rail, true)), rail, portOf(untied), acceptor));
+    } catch (BindException e) {
+      release(rail);
+      throw e;
+    }
   }
 
   private Channel bind(
@@ -95,7 +101,7 @@ final class TcpTransport implements Transport {
                   @Override
                   protected void initChannel(Channel channel) {
                     TcpConnection accepted =
-                        new TcpConnection(channel.eventLoop(), BUFFERS, connections);
+                        new TcpConnection(channel.eventLoop(), sockets, BUFFERS, connections);
                     accepted.accept(
                         marked(channel),
                         tls == null ? null : tls.listening(),
@@ -125,13 +131,8 @@ final class TcpTransport implements Transport {
 
   @Override
   public Connection connect(Rail local, InetSocketAddress remote, ConnectionHandler handler) {
-    TcpConnection connection = new TcpConnection(loops.next(), BUFFERS, connections);
-    connection.dial(
-        () -> marked(sockets.dialler(local, remote.getAddress())),
-        sockets.scoped(local, local.address(), 0),
-        sockets.scoped(local, remote.getAddress(), remote.getPort()),
-        tls == null ? null : tls.dialling(),
-        handler);
+    TcpConnection connection = new TcpConnection(loops.next(), sockets, BUFFERS, connections);
+    connection.dial(local, remote, typeOfService, tls == null ? null : tls.dialling(), handler);
     return connection;
   }
 

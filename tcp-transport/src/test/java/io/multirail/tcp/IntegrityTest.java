@@ -13,6 +13,7 @@ import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
 import io.multirail.engine.Engine;
 import io.multirail.fetch.FetchException;
+import io.multirail.memory.Destination;
 import io.multirail.select.RailState;
 import io.multirail.serve.Block;
 import io.multirail.serve.BlockSource;
@@ -120,8 +121,11 @@ class IntegrityTest extends LoopbackBed {
 
     fetcher
         .newSession()
-        .fetchToDisk(
-            engines.start(engine(Map.of()).source(blocks)).advertisement(), List.of(id), results);
+        .fetch(
+            engines.start(engine(Map.of()).source(blocks)).advertisement(),
+            List.of(id),
+            Destination.DISK,
+            results);
 
     assertThat(results.expectFailure(id).reason()).isEqualTo(FetchException.Reason.LOCAL);
     assertThat(fetcher.status().rails()).allMatch(rail -> rail.failovers() == 0);

@@ -42,7 +42,8 @@ class ManyPeersTest extends LoopbackBed {
   void withAStalledRailAndCancelledTasksAllIsFreed() throws Exception {
     List<String> ids = List.of(blocks.inFile(folder, 0, 300_000), blocks.inFile(folder, 1, 9_000));
     ExecutorService disk = Executors.newFixedThreadPool(2);
-    try (TcpTransport transport = new TcpTransport(new Sockets(false), null, null, 2)) {
+    try (TcpTransport transport =
+        new TcpTransport(new Sockets(false, KernelFeatures.ofThisHost()), null, null, 2)) {
       List<Advertisement> peers = new ArrayList<>();
       for (int i = 0; i < PEERS; i++) {
         peers.add(relay.before(serve(transport, disk), RAILS.get(1)::equals));

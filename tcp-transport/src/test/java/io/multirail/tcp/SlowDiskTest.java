@@ -11,6 +11,7 @@ import io.multirail.engine.Engine;
 import io.multirail.fetch.FetchException;
 import io.multirail.fetch.FetchListener;
 import io.multirail.memory.BlockData;
+import io.multirail.memory.Destination;
 import io.multirail.memory.SpillFiles;
 import io.multirail.select.RailState;
 import io.multirail.serve.Block;
@@ -135,7 +136,7 @@ class SlowDiskTest extends LoopbackBed {
     List<String> ids = List.of(inMemory(1, 4 * MIB));
     Results spilling = new Results();
     try {
-      x.newSession().fetchToDisk(y.advertisement(), spilled, spilling);
+      x.newSession().fetch(y.advertisement(), spilled, Destination.DISK, spilling);
       await().until(() -> servedBytes(y) >= 16 * MIB);
 
       await()

@@ -2,25 +2,34 @@ package io.multirail.cli.common;
 
 import io.multirail.config.Settings;
 import io.multirail.discovery.HostDescription;
+import io.multirail.discovery.NeighbourWays;
+import io.multirail.discovery.RouteLookup;
 import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
-import io.multirail.rail.Rail;
+import io.multirail.security.Encryption;
+import io.multirail.security.Proofs;
 import io.multirail.security.Security;
 import io.multirail.select.LocalRails;
+import io.multirail.select.Passage;
+import io.multirail.select.PathSelection;
+import io.multirail.select.PathSelector;
 import io.multirail.select.ProcessFacts;
 import io.multirail.select.RailState;
+import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** A host, live or saved, with its settings and the rails that follow from both. */
 public final class Host {
   private static final String APPLICATION = "multirail";
   private static final Duration PEER_TIMEOUT = Duration.ofSeconds(10);
+
+  private static final int SECRET_BYTES = 32;
 
   private final HostDescription description;
   private final Settings settings;
@@ -62,11 +71,20 @@ public final class Host {
   private static Host live(SettingsOptions options, UnaryOperator<EngineBuilder> trial)
       throws IOException {
     Settings settings = options.forThisHost();
-    HostDescription description = HostDescription.ofThisHost();
+    HostDescription description =
+        NeighbourWays.added(HostDescription.ofThisHost(), options.ownAddress());
     ProcessFacts process = options.process(description, options.ownAddress());
-    List<Rail> wanted = LocalRails.choose(description, settings, process).rails();
+    LocalRails wanted = LocalRails.choose(description, settings, process);
+    Security security =
+        options.encryptionDemand().map(Host::encrypted).orElse(Security.open(APPLICATION));
     Map<String, String> unusable = new HashMap<>();
-    try (Engine engine = trial.apply(engine(settings).rails(wanted)).start()) {
+    try (Engine engine =
+        trial
+            .apply(
+                Engine.builder(settings, security)
+                    .rails(wanted.rails())
+                    .protection(wanted.protection()))
+            .start()) {
       engine.status().rails().stream()
           .filter(rail -> rail.state() == RailState.IDLE)
           .forEach(rail -> unusable.put(rail.name(), rail.reason()));
@@ -75,6 +93,24 @@ public final class Host {
         description,
         settings,
         LocalRails.choose(description, settings, process.withUnusable(unusable)));
+  }
+
+  private static Security encrypted(String demandedBy) {
+    return Security.withSecret(APPLICATION, Proofs.randomBytes(SECRET_BYTES))
+        .encrypted(new Encryption(demandedBy, null, null));
+  }
+
+  /** The paths that a job here would choose to that peer, by this host's present routes. */
+  public PathSelection pathsTo(Advertisement peer) {
+    Passage passage =
+        choice
+            .protection()
+            .towards(
+                peer.jobAddress().orElse(null),
+                peer::tcpPortAt,
+                RouteLookup.ofThisHost(),
+                Passage.OPEN);
+    return PathSelector.select(choice.rails(), peer.rails(), settings, Set.of(), passage);
   }
 
   /** An engine that speaks with other {@code multirail} commands. Test data needs no secret. */
@@ -89,7 +125,10 @@ public final class Host {
 
   /** An engine of this host's name and secret, still without rails. */
   public EngineBuilder engineWith(Settings other) {
-    return Engine.builder(other, security).peerTimeout(PEER_TIMEOUT).name(name());
+    return Engine.builder(other, security)
+        .peerTimeout(PEER_TIMEOUT)
+        .name(name())
+        .protection(choice.protection());
   }
 
   /** For peers that are shuffle services with {@code spark.authenticate}. */

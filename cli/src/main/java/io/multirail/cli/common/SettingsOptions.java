@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +18,13 @@ import picocli.CommandLine.Option;
 
 /** The options that give a command a job's settings. */
 public final class SettingsOptions {
+  /** Each is switches that together encrypt Spark's own transfer. */
+  private static final List<List<String>> ENCRYPTING =
+      List.of(
+          List.of("spark.ssl.rpc.enabled"),
+          List.of("spark.network.crypto.enabled", "spark.authenticate"),
+          List.of("spark.authenticate.enableSaslEncryption", "spark.authenticate"));
+
   @Option(
       names = {"-f", "--file"},
       paramLabel = "FILE",
@@ -53,7 +61,7 @@ public final class SettingsOptions {
   }
 
   /** As {@link #ownAddress()}, but a stated one must be among the host's. */
-  public Optional<InetAddress> ownAddress(HostDescription host) {
+  public Optional<InetAddress> ownAddress(HostDescription host) throws IOException {
     process(host, ownAddress());
     return ownAddress();
   }
@@ -64,13 +72,23 @@ public final class SettingsOptions {
   }
 
   /** {@code usual} is the job's address unless {@code --address} is given. */
-  ProcessFacts process(HostDescription host, Optional<InetAddress> usual) {
+  ProcessFacts process(HostDescription host, Optional<InetAddress> usual) throws IOException {
     Optional<InetAddress> own = address == null ? usual : ownAddress();
     if (address != null && own.filter(host::hasAddress).isEmpty()) {
       throw new IllegalArgumentException(
           "--address " + address + " is no address of " + host.hostName());
     }
-    return new ProcessFacts(executor, own);
+    return new ProcessFacts(executor, own).withEncryption(encryptionDemand().isPresent());
+  }
+
+  /** The setting of Spark's that would put the job's rails under TLS. */
+  Optional<String> encryptionDemand() throws IOException {
+    Map<String, String> values = new HashMap<>();
+    stated().forEach(each -> values.put(each.key().strip(), each.value().strip()));
+    return ENCRYPTING.stream()
+        .filter(keys -> keys.stream().allMatch(key -> Boolean.parseBoolean(values.get(key))))
+        .map(keys -> keys.get(0))
+        .findFirst();
   }
 
   /** Whether {@code --address} was given. */
@@ -91,6 +109,12 @@ public final class SettingsOptions {
   }
 
   private List<Assignment> job() throws IOException {
+    List<Assignment> job = stated();
+    job.removeIf(each -> each.isUnder("spark.") && !each.isUnder(Keys.SPARK_PREFIX));
+    return job;
+  }
+
+  private List<Assignment> stated() throws IOException {
     List<Assignment> job = new ArrayList<>();
     for (Path file : files) {
       job.addAll(SettingsFile.read(file));
@@ -102,7 +126,6 @@ public final class SettingsOptions {
       }
       job.add(new Assignment(parts[0], parts[1], ""));
     }
-    job.removeIf(each -> each.isUnder("spark.") && !each.isUnder(Keys.SPARK_PREFIX));
     return job;
   }
 }

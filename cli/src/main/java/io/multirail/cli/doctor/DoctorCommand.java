@@ -50,6 +50,9 @@ public final class DoctorCommand implements Callable<Integer> {
     List<Finding> findings = new ArrayList<>(HostChecks.run(host));
     List<Surveyed> surveyed = names.isEmpty() ? List.of() : survey(peers.withSecret(host), names);
     surveyed.forEach(peer -> findings.addAll(PeerChecks.run(host, peer, names.size() > 1)));
+    if (!names.isEmpty()) {
+      SubnetCheck.folding(host.choice().rails()).ifPresent(findings::add);
+    }
     OddOnes.among(surveyed, peers)
         .forEach(odd -> findings.add(Finding.problem(odd.check, odd.peer, odd.detail, odd.fix)));
     Report report = new Report(host.name(), findings, surveyed);

@@ -1,6 +1,7 @@
 package io.multirail.cli.doctor;
 
 import com.google.gson.annotations.SerializedName;
+import io.multirail.select.Reason;
 
 /** The outcome of one check. The fields are its JSON members. */
 final class Finding {
@@ -50,5 +51,13 @@ final class Finding {
   /** A name as one word of a shell command that the operator may paste. */
   static String shellWord(String name) {
     return name.matches("[\\w.:/=-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
+  }
+
+  static Finding heldBack(String port, Reason why) {
+    return warning(
+        "protection",
+        port,
+        "held back: " + why.text(),
+        "if that network may carry the job's data in clear, set " + why.remedy());
   }
 }

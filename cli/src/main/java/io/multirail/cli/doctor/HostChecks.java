@@ -92,7 +92,9 @@ final class HostChecks {
   private void port(Verdict verdict) {
     RdmaPort rdma = verdict.port().verbsPort().orElse(null);
     String reason = verdict.reason().text();
-    if (verdict.isFault()) {
+    if (verdict.reason().isHeldBack()) {
+      findings.add(Finding.heldBack(verdict.name(), verdict.reason()));
+    } else if (verdict.isFault()) {
       // By convention such a reason is "cause; fix".
       String[] parts = reason.split("; ", 2);
       String leaveOut = "leave it out with exclude=" + verdict.name();

@@ -4,13 +4,11 @@ import io.multirail.cli.common.Host;
 import io.multirail.cli.internal.Surveyed;
 import io.multirail.rail.RailPair;
 import io.multirail.select.PathSelection;
-import io.multirail.select.PathSelector;
 import io.multirail.select.RailState;
 import io.multirail.status.PathStatus;
 import io.multirail.wire.Advertisement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** Judges the probes of every path to a peer. */
 final class PeerChecks {
@@ -49,8 +47,7 @@ final class PeerChecks {
   }
 
   private static List<Finding> ofPaths(Host host, Advertisement peer, List<PathStatus> paths) {
-    PathSelection expected =
-        PathSelector.select(host.choice().rails(), peer.rails(), host.settings(), Set.of());
+    PathSelection expected = host.pathsTo(peer);
     List<Finding> findings = new ArrayList<>();
     for (PathStatus path : paths) {
       RailPair pair = path.pair();
@@ -73,13 +70,15 @@ final class PeerChecks {
         .forEach(
             (rail, why) ->
                 findings.add(
-                    why.equals(PathSelection.NO_RAIL_ON_SUBNET)
-                        ? Finding.ok("path", rail.name(), "no path: " + why)
-                        : Finding.warning(
-                            "path",
-                            rail.name(),
-                            "no path: " + why,
-                            "run `multirail rails` on " + peer.name() + " to see its side")));
+                    expected.heldBack().containsKey(rail)
+                        ? Finding.heldBack(rail.name(), expected.heldBack().get(rail))
+                        : why.equals(PathSelection.NO_RAIL_ON_SUBNET)
+                            ? Finding.ok("path", rail.name(), "no path: " + why)
+                            : Finding.warning(
+                                "path",
+                                rail.name(),
+                                "no path: " + why,
+                                "run `multirail rails` on " + peer.name() + " to see its side")));
     if (paths.stream().noneMatch(Surveyed::works)) {
       findings.add(
           Finding.problem(

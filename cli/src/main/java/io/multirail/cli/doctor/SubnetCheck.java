@@ -6,12 +6,15 @@ import static java.util.stream.Collectors.joining;
 import io.multirail.discovery.HostDescription;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailPair;
+import io.multirail.select.Folding;
+import java.io.IOException;
 import java.net.Inet4Address;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Looks at NICs that share a subnet, whose traffic Linux by default draws onto one of them. */
@@ -87,7 +90,7 @@ final class SubnetCheck {
       return Finding.ok("subnet", names(subnet), "one subnet, and set up to keep them apart");
     }
     List<String> fix = new ArrayList<>();
-    fix.add("sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2");
+    fix.add(Folding.FIX);
     fix.add("sysctl -w net.ipv4.conf.all.rp_filter=2");
     int table = firstTable;
     for (Rail rail : subnet) {
@@ -103,5 +106,17 @@ final class SubnetCheck {
 
   private static String names(List<Rail> subnet) {
     return subnet.stream().map(Rail::interfaceName).collect(joining(", "));
+  }
+
+  /** Reads the host's ARP table as it is now, since probes have filled it. */
+  static Optional<Finding> folding(List<Rail> rails) throws IOException {
+    return Folding.find(HostDescription.ofThisHost(), rails)
+        .map(
+            found ->
+                Finding.warning(
+                    "subnet",
+                    found.interfaceNames(),
+                    "they fold onto one NIC: " + found.cause(),
+                    "on every host: " + Folding.FIX));
   }
 }

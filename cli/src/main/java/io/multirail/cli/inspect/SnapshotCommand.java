@@ -5,6 +5,7 @@ import io.multirail.cli.common.SettingsOptions;
 import io.multirail.cli.common.Snapshot;
 import io.multirail.config.Settings;
 import io.multirail.discovery.HostDescription;
+import io.multirail.discovery.NeighbourWays;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +27,7 @@ public final class SnapshotCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Settings settings = options.forThisHost();
     settings.warnings().forEach(warning -> out.progress("Warning: " + warning));
-    HostDescription host = HostDescription.ofThisHost();
+    HostDescription host = NeighbourWays.added(HostDescription.ofThisHost(), options.ownAddress());
     String json =
         Output.toJson(
             Snapshot.of(host, settings.statedByHostFile())

@@ -8,7 +8,6 @@ import io.multirail.engine.Engine;
 import io.multirail.engine.ServerFacts;
 import io.multirail.rail.RailPair;
 import io.multirail.select.PathSelection;
-import io.multirail.select.PathSelector;
 import io.multirail.select.RailState;
 import io.multirail.status.PathStatus;
 import io.multirail.status.internal.Phrases;
@@ -16,7 +15,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -109,9 +107,7 @@ public final class Survey {
 
   /** A refusal has crossed the path both ways. */
   private List<PathStatus> asIfAdmitted(List<PathStatus> paths, ServerFacts facts) {
-    PathSelection expected =
-        PathSelector.select(
-            host.choice().rails(), facts.rails().rails(), host.settings(), Set.of());
+    PathSelection expected = host.pathsTo(facts.rails());
     List<PathStatus> admitted = new ArrayList<>();
     for (PathStatus path : paths) {
       boolean active = expected.active().contains(path.pair());

@@ -1,6 +1,7 @@
 package io.multirail.lab.node;
 
 import com.google.gson.Gson;
+import io.multirail.lab.Command;
 import io.multirail.lab.Project;
 import io.multirail.lab.Running;
 import io.multirail.lab.cluster.SparkCluster;
@@ -89,6 +90,12 @@ public final class Node {
 
   public Pause pause() {
     return new Pause(List.of(process.handle(), process.child()));
+  }
+
+  /** Lowers or raises its soft limit. Those that are open stay open. */
+  public void limitDescriptors(int count) {
+    Command.of("prlimit", "--pid", process.child().pid(), "--nofile=" + count + ":")
+        .output(ANSWER_LIMIT);
   }
 
   public String log() {

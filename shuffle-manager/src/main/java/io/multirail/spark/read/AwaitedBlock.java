@@ -39,7 +39,9 @@ final class AwaitedBlock implements RailRequest.Outcome {
 
   @Override
   public void onBlock(String blockId, BlockData data) {
-    block.complete(data);
+    if (!block.complete(data)) {
+      data.close();
+    }
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.multirail.spark.read;
 
+import io.multirail.fetch.Outstanding;
 import io.multirail.memory.BlockData;
+import io.multirail.memory.Destination;
 import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.report.FallbackReason;
 import java.util.Arrays;
@@ -52,9 +54,10 @@ final class RailClient implements AutoCloseable {
       String[] blockIds,
       BlockFetchingListener listener,
       @Nullable DownloadFileManager toDisk) {
-    Delivery delivery = new Delivery(source, listener, toDisk);
-    new RailRequest(shared, session, source, BlockKind.SHUFFLE, toDisk != null, delivery)
-        .start(Arrays.asList(blockIds));
+    List<String> ids = Arrays.asList(blockIds);
+    Delivery delivery = new Delivery(source, ids, listener, toDisk);
+    Destination destination = toDisk == null ? Destination.PAGES : Destination.DISK;
+    new RailRequest(shared, session, source, BlockKind.SHUFFLE, destination, delivery).start(ids);
   }
 
   @Override
@@ -84,13 +87,22 @@ final class RailClient implements AutoCloseable {
     }
   }
 
-  /** Tells Spark's listener the outcome of one call of {@link #fetchBlocks}. */
+  /**
+   * Tells Spark's listener the outcome of one call of {@link #fetchBlocks}. Spark's reader ends by
+   * counting blocks, so the rails and the fallback both report through here.
+   */
   private final class Delivery implements RailRequest.Outcome {
     private final Source source;
+    private final Outstanding outstanding;
     private final BlockFetchingListener listener;
     private final @Nullable DownloadFileManager toDisk;
 
-    Delivery(Source source, BlockFetchingListener listener, @Nullable DownloadFileManager toDisk) {
+    Delivery(
+        Source source,
+        List<String> blockIds,
+        BlockFetchingListener listener,
+        @Nullable DownloadFileManager toDisk) {
+      outstanding = new Outstanding(blockIds);
       this.source = source;
       this.listener = listener;
       this.toDisk = toDisk;
@@ -101,7 +113,7 @@ final class RailClient implements AutoCloseable {
       ManagedBuffer buffer =
           toDisk == null ? new FetchedBuffer(data) : SpilledBlock.handOver(data, toDisk);
       try {
-        listener.onBlockFetchSuccess(blockId, buffer);
+        succeed(blockId, buffer);
       } finally {
         buffer.release();
       }
@@ -120,9 +132,23 @@ final class RailClient implements AutoCloseable {
       }
     }
 
-    /** A task whose listener cannot even hear of a failure would wait for that block for ever. */
     @Override
     public void onFault(List<String> blockIds, Throwable fault) {
+      fail(outstanding.take(blockIds), fault);
+    }
+
+    private void succeed(String blockId, ManagedBuffer data) {
+      if (outstanding.take(blockId)) {
+        try {
+          listener.onBlockFetchSuccess(blockId, data);
+        } catch (Throwable e) {
+          fail(List.of(blockId), e);
+        }
+      }
+    }
+
+    /** A task whose listener cannot even hear of a failure would wait for that block for ever. */
+    private void fail(List<String> blockIds, Throwable fault) {
       Throwable unheard = null;
       for (String blockId : blockIds) {
         try {
@@ -153,7 +179,7 @@ final class RailClient implements AutoCloseable {
                   List.of(blockId),
                   () -> {
                     shared.fallbacks.count(reason, data.size());
-                    listener.onBlockFetchSuccess(blockId, data);
+                    succeed(blockId, data);
                   });
             }
 

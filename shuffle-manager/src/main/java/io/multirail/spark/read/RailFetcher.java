@@ -31,6 +31,8 @@ public final class RailFetcher {
 
   final boolean fallsBack;
   final FallbackLedger fallbacks;
+  final Duration peerTimeout;
+  final Duration restartWait;
 
   /** Spark's client blocks while it connects. A task uses one of these threads at a time. */
   final Executor fallbackThreads = Executors.newCachedThreadPool(new Daemons("fallback"));
@@ -46,10 +48,19 @@ public final class RailFetcher {
   private final Map<BlockKind, Long> fetchedBytes = new ConcurrentHashMap<>();
 
   /**
+   * @param patience for the rails to open
+   * @param restartWait what a fetch may wait beyond the peer timeout
    * @param onIdle called at the end of the last running task that has fetched
    */
   public RailFetcher(
-      boolean fallsBack, Duration patience, FallbackLedger fallbacks, Runnable onIdle) {
+      boolean fallsBack,
+      Duration patience,
+      Duration peerTimeout,
+      Duration restartWait,
+      FallbackLedger fallbacks,
+      Runnable onIdle) {
+    this.peerTimeout = peerTimeout;
+    this.restartWait = restartWait;
     this.fallsBack = fallsBack;
     this.fallbacks = fallbacks;
     this.awaitedRails = new Awaited<>(rails, patience, "this executor's rails to open");

@@ -6,20 +6,31 @@ import io.multirail.fetch.FetchException;
 import io.multirail.fetch.FetchListener;
 import io.multirail.fetch.FetchSession;
 import io.multirail.memory.BlockData;
+import io.multirail.memory.Destination;
 import io.multirail.spark.read.RailFetcher.Rails;
 import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.report.FallbackReason;
 import io.multirail.wire.Advertisement;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Asks the rails for some blocks of one kind: waits for them to open, finds the peer, fetches. */
+/**
+ * Asks the rails for some blocks of one kind: waits for them to open, finds the peer, fetches. All
+ * those waits, and each retry, share one deadline.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // Every result goes to the outcome.
 final class RailRequest {
+  /** Lets a step whose own limit is the same end first, since it knows the cause. */
+  private static final long LAST_WORD_NANOS = 100_000_000;
+
   /** Hears of each block once, unless the session is closed. Any thread calls; none may block. */
   interface Outcome {
     /** Owns {@code data}, even if it throws. */
@@ -36,21 +47,24 @@ final class RailRequest {
   private final LazySession session;
   private final Source source;
   private final BlockKind kind;
-  private final boolean toDisk;
+  private final Destination destination;
   private final Outcome outcome;
+
+  /** When it arrived, or when its peer last delivered. */
+  private volatile long waitingSinceNanos = System.nanoTime();
 
   RailRequest(
       RailFetcher shared,
       LazySession session,
       Source source,
       BlockKind kind,
-      boolean toDisk,
+      Destination destination,
       Outcome outcome) {
     this.shared = shared;
     this.session = session;
     this.source = source;
     this.kind = kind;
-    this.toDisk = toDisk;
+    this.destination = destination;
     this.outcome = outcome;
   }
 
@@ -86,9 +100,28 @@ final class RailRequest {
     orFault(
         blockIds,
         () ->
-            step.get()
+            withinDeadline(step.get())
                 .whenComplete(
                     (value, failure) -> orFault(blockIds, () -> next.accept(value, failure))));
+  }
+
+  private <T> CompletableFuture<T> withinDeadline(CompletableFuture<T> step) {
+    if (step.isDone()) {
+      return step;
+    }
+    Duration limit = shared.peerTimeout.plus(shared.restartWait);
+    CompletableFuture<T> limited = step.copy();
+    CompletableFuture<?> alarm =
+        new CompletableFuture<>()
+            .orTimeout(
+                waitingSinceNanos + limit.toNanos() - System.nanoTime() + LAST_WORD_NANOS,
+                TimeUnit.NANOSECONDS);
+    alarm.whenComplete(
+        (none, late) ->
+            limited.completeExceptionally(
+                new IOException("no answer in " + limit.toSeconds() + " s")));
+    limited.whenComplete((value, failure) -> alarm.cancel(false));
+    return limited;
   }
 
   /** On the task's own thread a throw would fail the task; on any other it would hang it. */
@@ -117,11 +150,14 @@ final class RailRequest {
     private final Rails rails;
     private final Advertisement peer;
     private final String prefix;
+    private final long sinceNanos;
 
     Attempt(Rails rails, Advertisement peer) {
       this.rails = rails;
       this.peer = peer;
       this.prefix = rails.peers.idPrefix(source.port, source.executorId);
+      long now = System.nanoTime();
+      sinceNanos = now - Math.max(0, now - waitingSinceNanos - shared.restartWait.toNanos());
     }
 
     void fetch(List<String> blockIds) {
@@ -131,11 +167,7 @@ final class RailRequest {
           return;
         }
         List<String> peersIds = blockIds.stream().map(prefix::concat).collect(toList());
-        if (toDisk) {
-          open.fetchToDisk(peer, peersIds, this);
-        } else {
-          open.fetch(peer, peersIds, this);
-        }
+        open.fetch(peer, peersIds, destination, this);
       } catch (RuntimeException | Error e) {
         miss(blockIds, FallbackReason.LOCAL_FAULT, e.toString());
       }
@@ -156,11 +188,14 @@ final class RailRequest {
             blockIds, () -> miss(blockIds, FallbackReason.of(cause.reason()), messageOf(cause)));
         return;
       }
+      if (cause.waitingSinceNanos() - sinceNanos > 0) {
+        waitingSinceNanos = cause.waitingSinceNanos();
+      }
       when(
           () -> rails.peers.findAgain(source.host, source.port, source.executorId),
           blockIds,
           (fresh, failure) -> {
-            if (failure == null && fresh.supersedes(peer)) {
+            if (failure == null && fresh.supersedes(peer) && hasTimeLeft()) {
               new Attempt(rails, fresh).fetch(blockIds);
             } else {
               miss(blockIds, FallbackReason.NO_WORKING_PATH, messageOf(cause));
@@ -171,6 +206,16 @@ final class RailRequest {
     @Override
     public void lookUpAgain(Consumer<Advertisement> found) {
       rails.peers.refresh(source.host, source.port, source.executorId, peer, found);
+    }
+
+    @Override
+    public OptionalLong waitingSinceNanos() {
+      return OptionalLong.of(sinceNanos);
+    }
+
+    private boolean hasTimeLeft() {
+      return System.nanoTime() - waitingSinceNanos
+          < shared.peerTimeout.plus(shared.restartWait).toNanos();
     }
 
     private String sparksId(String peersId) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.storage.BlockManager;
 
 /**
@@ -40,24 +41,24 @@ public final class Seam {
   }
 
   /**
-   * Puts the rails before the clients of a block manager, which must have registered. For the
-   * plugin's own use.
+   * Puts the rails before the clients of a block manager, which must have registered.
    *
    * @param servesStoredBlocks whether the process of that executor id is asked for more than
    *     shuffle blocks
    * @return what a task's thread runs before the task reads a shuffle
    */
   public static Runnable install(
-      BlockManager blocks, RailFetcher fetcher, Predicate<String> servesStoredBlocks)
+      SparkEnv env, RailFetcher fetcher, Predicate<String> servesStoredBlocks)
       throws ReflectiveOperationException {
+    BlockManager blocks = env.blockManager();
     RailTransfer transfer =
         new RailTransfer(
             blocks.blockTransferService(),
             blocks.blockStoreClient(),
             fetcher,
-            new StoredFetcher(fetcher, blocks, servesStoredBlocks));
+            new StoredFetcher(fetcher, env, servesStoredBlocks));
     for (String name : CLIENT_FIELDS) {
-      field(name).set(blocks, transfer);
+      FinalFields.set(field(name), blocks, transfer);
     }
     return transfer::prepareTask;
   }

@@ -2,7 +2,6 @@ package io.multirail.spark.read;
 
 import io.multirail.internal.pages.FilePlace;
 import io.multirail.memory.BlockData;
-import io.multirail.memory.LandedBlock;
 import org.apache.spark.network.buffer.FileSegmentManagedBuffer;
 import org.apache.spark.network.buffer.ManagedBuffer;
 import org.apache.spark.network.shuffle.DownloadFile;
@@ -28,8 +27,7 @@ final class SpilledBlock implements DownloadFile {
 
   /** Takes over {@code data}. The caller releases the result. */
   static ManagedBuffer handOver(BlockData data, DownloadFileManager reader) {
-    FilePlace place =
-        data instanceof LandedBlock && data.length() > 0 ? ((LandedBlock) data).place() : null;
+    FilePlace place = data.inFile().orElse(null);
     if (place == null || !reader.registerTempFileToClean(new SpilledBlock(data, place))) {
       return new FetchedBuffer(data);
     }

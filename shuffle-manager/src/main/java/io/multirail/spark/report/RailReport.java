@@ -21,10 +21,10 @@ public final class RailReport implements Serializable {
   private final double expectedShare;
   private final Traffic traffic;
 
-  // Zero and false from release 0.1.0.
   private final int statedMbps;
   private final double measuredMbps;
   private final boolean faulty;
+  private final boolean heldBack;
 
   public RailReport(
       String name,
@@ -33,7 +33,7 @@ public final class RailReport implements Serializable {
       String reason,
       double expectedShare,
       Traffic traffic) {
-    this(name, kind, state, reason, expectedShare, traffic, 0, 0, false);
+    this(name, kind, state, reason, expectedShare, traffic, 0, 0, false, false);
   }
 
   private RailReport(
@@ -45,7 +45,9 @@ public final class RailReport implements Serializable {
       Traffic traffic,
       int statedMbps,
       double measuredMbps,
-      boolean faulty) {
+      boolean faulty,
+      boolean heldBack) {
+    this.heldBack = heldBack;
     this.statedMbps = statedMbps;
     this.measuredMbps = measuredMbps;
     this.faulty = faulty;
@@ -69,6 +71,7 @@ public final class RailReport implements Serializable {
   private static boolean matters(RailStatus rail) {
     return rail.state() != RailState.IDLE
         || rail.isFaulty()
+        || rail.isHeldBack()
         || rail.fetchedBytes() + rail.servedBytes() > 0;
   }
 
@@ -82,7 +85,8 @@ public final class RailReport implements Serializable {
         new Traffic(rail.fetchedBytes(), rail.servedBytes(), rail.failovers()),
         rail.bandwidthMbps(),
         rail.measuredMbps(),
-        rail.isFaulty());
+        rail.isFaulty(),
+        rail.isHeldBack());
   }
 
   public String name() {
@@ -124,5 +128,10 @@ public final class RailReport implements Serializable {
   /** Whether the settings want this port, and the host cannot give it or it has no link. */
   public boolean isFaulty() {
     return faulty;
+  }
+
+  /** Whether it is kept from some or all peers, since the job's own traffic is better protected. */
+  public boolean isHeldBack() {
+    return heldBack;
   }
 }

@@ -66,6 +66,7 @@ public final class ServiceRails implements AutoCloseable {
         Engine.builder(settings, security)
             .name(nameOf(security))
             .ownHost(ownHost)
+            .ownPort(stockAddress.getPort())
             .source(
                 new SpeedTestBlocks(
                     new RegisteredBlocks(

@@ -53,6 +53,9 @@ public final class CheckRunner {
     checks.put("unbatched", () -> Workloads.coalesced(false));
     checks.put("skew", () -> Workloads.skewedJoin());
     checks.put("cached", () -> StoredBlockJobs.cached(spark, StorageLevel.MEMORY_ONLY()));
+    checks.put("crowdedCache", () -> StoredBlockJobs.heapAddedByReaders(spark));
+    checks.put("cacheToDisk", () -> StoredBlockJobs.bytesWrittenToFetch(spark));
+
     checks.put("broadcast", () -> StoredBlockJobs.broadcast(spark));
     checks.put("taskResult", () -> StoredBlockJobs.taskResult(spark));
     checks.put("replicas", () -> StoredBlockJobs.replicas(spark));

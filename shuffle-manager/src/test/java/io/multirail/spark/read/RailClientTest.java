@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.multirail.fetch.FetchException;
 import io.multirail.fetch.FetchListener;
 import io.multirail.fetch.FetchSession;
+import io.multirail.internal.pages.FilePlace;
 import io.multirail.memory.BlockData;
+import io.multirail.memory.Destination;
 import io.multirail.spark.report.Fallback;
 import io.multirail.spark.report.FallbackLedger;
 import io.multirail.spark.report.FallbackReason;
@@ -25,6 +27,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -54,6 +57,7 @@ final class RailClientTest {
   private final List<ManagedBuffer> retained = new ArrayList<>();
   private final List<String> events = new ArrayList<>();
   private Runnable stockConnects = () -> {};
+  private boolean engineThrows;
   private String throwsOnSuccessOf = "";
   private String throwsOnFailureOf = "";
 
@@ -63,7 +67,8 @@ final class RailClientTest {
     fetch(client(true, LONG), "a", "b");
     FetchListener engine = askedOfRails.take().listener();
     engine.onBlock("a", new Unreadable());
-    engine.onFailure(List.of("b"), new FetchException(BLOCK_UNAVAILABLE, "its file changed"));
+    engine.onFailure(
+        List.of("b"), new FetchException(BLOCK_UNAVAILABLE, "its file changed", System.nanoTime()));
 
     assertThat(List.of(outcomes.take(), outcomes.take())).containsExactly("a: 5", "b: 3");
     Fallback fallback = ledger.entries().get(0);
@@ -76,7 +81,10 @@ final class RailClientTest {
   void withoutFallbackTheyFailWithTheCause() throws InterruptedException {
     advertise();
     fetch(client(false, LONG), "a");
-    askedOfRails.take().listener().onFailure(List.of("a"), new FetchException(NO_RAIL, "silence"));
+    askedOfRails
+        .take()
+        .listener()
+        .onFailure(List.of("a"), new FetchException(NO_RAIL, "silence", System.nanoTime()));
 
     assertThat(outcomes.take()).contains("fallback=false", "b.example", "silence");
     assertThat(ledger.entries()).isEmpty();
@@ -113,7 +121,10 @@ final class RailClientTest {
     advertise();
     fetch(client(true, LONG), "a");
     Advertisement restarted = advertise();
-    askedOfRails.remove().listener().onFailure(List.of("a"), new FetchException(NO_RAIL, "other"));
+    askedOfRails
+        .remove()
+        .listener()
+        .onFailure(List.of("a"), new FetchException(NO_RAIL, "other", System.nanoTime()));
 
     assertThat(askedOfRails.remove().peer()).isEqualTo(restarted);
     assertThat(ledger.entries()).isEmpty();
@@ -165,7 +176,8 @@ final class RailClientTest {
       TaskContext$.MODULE$.unset();
     }
     FetchListener engine = askedOfRails.remove().listener();
-    engine.onFailure(List.of("a", "b"), new FetchException(BLOCK_UNAVAILABLE, "gone"));
+    engine.onFailure(
+        List.of("a", "b"), new FetchException(BLOCK_UNAVAILABLE, "gone", System.nanoTime()));
 
     assertThat(Thread.interrupted()).isTrue();
     assertThat(task.isInterrupted()).isTrue();
@@ -186,11 +198,43 @@ final class RailClientTest {
             return registry.await(executorId);
           }
         };
-    RailFetcher fetcher = new RailFetcher(true, LONG, ledger, () -> {});
+    RailFetcher fetcher = new RailFetcher(true, LONG, LONG, Duration.ZERO, ledger, () -> {});
     fetcher.useRails(Session::new, new ExecutorDirectory(broken, LONG, () -> 0));
     fetch(new RailClient(fetcher, new Stock()), "a", "b");
 
     assertThat(outcomes).hasSize(2).allMatch(outcome -> outcome.endsWith("in the directory"));
+  }
+
+  @Test
+  void aBlockThatBothTheRailsAndTheFallbackBringIsReportedOnce() throws InterruptedException {
+    advertise();
+    engineThrows = true;
+    fetch(client(true, LONG), "a", "b");
+    assertThat(List.of(outcomes.take(), outcomes.take())).containsExactly("a: 3", "b: 3");
+
+    FetchListener engine = askedOfRails.remove().listener();
+    engine.onBlock("a", new Unreadable());
+
+    assertThat(outcomes).isEmpty();
+    assertThat(events).containsExactly("block freed");
+  }
+
+  @Test
+  void newRailsDoNotRenewTheWait() throws InterruptedException {
+    RailFetcher fetcher =
+        new RailFetcher(false, LONG, Duration.ZERO, Duration.ZERO, ledger, () -> {});
+    fetcher.useRails(Session::new, new ExecutorDirectory(registry, LONG, () -> 0));
+    advertise();
+    fetch(new RailClient(fetcher, new Stock()), "a");
+    advertise();
+    FetchListener engine = askedOfRails.remove().listener();
+
+    engine.onFailure(
+        List.of("a"),
+        new FetchException(NO_RAIL, "silence", engine.waitingSinceNanos().orElseThrow()));
+
+    assertThat(outcomes.take()).contains("silence");
+    assertThat(askedOfRails).isEmpty();
   }
 
   @Test
@@ -216,7 +260,7 @@ final class RailClientTest {
     fetch(client, "a");
     FetchListener engine = askedOfRails.remove().listener();
     client.close();
-    engine.onFailure(List.of("a"), new FetchException(NO_RAIL, "too late"));
+    engine.onFailure(List.of("a"), new FetchException(NO_RAIL, "too late", System.nanoTime()));
     fetch(client, "b");
 
     assertThat(events).containsExactly("session closed", "idle");
@@ -257,7 +301,8 @@ final class RailClientTest {
   }
 
   private RailFetcher fetcher(boolean fallsBack, Duration patience) {
-    RailFetcher fetcher = new RailFetcher(fallsBack, patience, ledger, () -> events.add("idle"));
+    RailFetcher fetcher =
+        new RailFetcher(fallsBack, patience, LONG, Duration.ZERO, ledger, () -> events.add("idle"));
     fetcher.useRails(Session::new, new ExecutorDirectory(registry, patience, () -> 0));
     return fetcher;
   }
@@ -288,13 +333,15 @@ final class RailClientTest {
 
   private final class Session implements FetchSession {
     @Override
-    public void fetch(Advertisement peer, List<String> blockIds, FetchListener listener) {
+    public void fetch(
+        Advertisement peer,
+        List<String> blockIds,
+        Destination destination,
+        FetchListener listener) {
       askedOfRails.add(new Asked(peer, blockIds, listener));
-    }
-
-    @Override
-    public void fetchToDisk(Advertisement peer, List<String> blockIds, FetchListener listener) {
-      throw new UnsupportedOperationException();
+      if (engineThrows) {
+        throw new OutOfMemoryError("in the engine");
+      }
     }
 
     @Override
@@ -331,6 +378,16 @@ final class RailClientTest {
     @Override
     public InputStream openStream() throws IOException {
       throw new IOException("too many open files");
+    }
+
+    @Override
+    public Optional<ByteBuffer> onHeap() {
+      return Optional.empty();
+    }
+
+    @Override
+    public Optional<FilePlace> inFile() {
+      return Optional.empty();
     }
 
     @Override

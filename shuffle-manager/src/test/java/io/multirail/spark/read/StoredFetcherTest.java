@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.multirail.fetch.FetchException;
 import io.multirail.fetch.FetchListener;
 import io.multirail.fetch.FetchSession;
+import io.multirail.internal.pages.FilePlace;
 import io.multirail.memory.BlockData;
+import io.multirail.memory.Destination;
 import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.report.FallbackLedger;
 import io.multirail.spark.rpc.ExecutorDirectory;
@@ -24,12 +26,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.apache.spark.SparkConf;
 import org.apache.spark.network.buffer.ManagedBuffer;
 import org.apache.spark.network.buffer.NioManagedBuffer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import scala.Option;
 
 /** The rules for stored blocks, between a scripted engine and a stand-in for Spark's transfer. */
 @Timeout(30)
@@ -45,7 +50,7 @@ final class StoredFetcherTest {
   private RailFetcher shared;
 
   @Test
-  void aBlockIsCopiedOutCountedAndFreed() throws IOException, InterruptedException {
+  void aBlockIsHandedOverCountedAndFreed() throws IOException, InterruptedException {
     ManagedBuffer block = fetch(true, listener -> listener.onBlock(ID, new Data()));
 
     assertThat(block.nioByteBuffer()).isEqualTo(ByteBuffer.wrap(BY_RAIL));
@@ -88,12 +93,14 @@ final class StoredFetcherTest {
   }
 
   private static Consumer<FetchListener> failing(FetchException.Reason reason) {
-    return listener -> listener.onFailure(List.of(ID), new FetchException(reason, "a test"));
+    return listener ->
+        listener.onFailure(List.of(ID), new FetchException(reason, "a test", System.nanoTime()));
   }
 
   private StoredFetcher fetcher(boolean fallsBack) {
-    shared = new RailFetcher(fallsBack, LONG, ledger, () -> {});
-    return new StoredFetcher(shared, source -> true, in -> in);
+    shared = new RailFetcher(fallsBack, LONG, LONG, Duration.ZERO, ledger, () -> {});
+    return new StoredFetcher(
+        shared, source -> true, new StoredForms(new SparkConf(false), Option.empty()));
   }
 
   private ManagedBuffer fetch(boolean fallsBack, Consumer<FetchListener> engine)
@@ -113,13 +120,12 @@ final class StoredFetcherTest {
     }
 
     @Override
-    public void fetch(Advertisement peer, List<String> blockIds, FetchListener listener) {
+    public void fetch(
+        Advertisement peer,
+        List<String> blockIds,
+        Destination destination,
+        FetchListener listener) {
       engine.accept(listener);
-    }
-
-    @Override
-    public void fetchToDisk(Advertisement peer, List<String> blockIds, FetchListener listener) {
-      throw new UnsupportedOperationException();
     }
 
     @Override
@@ -137,6 +143,16 @@ final class StoredFetcherTest {
     @Override
     public InputStream openStream() {
       return new ByteArrayInputStream(BY_RAIL);
+    }
+
+    @Override
+    public Optional<ByteBuffer> onHeap() {
+      return Optional.of(ByteBuffer.wrap(BY_RAIL));
+    }
+
+    @Override
+    public Optional<FilePlace> inFile() {
+      return Optional.empty();
     }
 
     @Override

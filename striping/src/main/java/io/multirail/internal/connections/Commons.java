@@ -1,14 +1,18 @@
 package io.multirail.internal.connections;
 
 import io.multirail.config.Settings;
+import io.multirail.discovery.RouteLookup;
 import io.multirail.health.ProbeMemory;
 import io.multirail.internal.host.HostLimits;
 import io.multirail.rail.Rail;
+import io.multirail.select.Protection;
 import io.multirail.transport.Transport;
+import java.net.InetAddress;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,6 +23,12 @@ public final class Commons {
   final Terms terms;
   final ConnectionBudget budget;
   final ProbeMemory probes = new ProbeMemory();
+  final RouteLookup routes;
+
+  /** Rises when the way to any peer has changed, since those to the others probably have too. */
+  final AtomicInteger routeChanges = new AtomicInteger();
+
+  final Set<InetAddress> protectedPeers = ConcurrentHashMap.newKeySet();
 
   /** By name, every rail that the fetcher has had: a drained one still finishes what it carries. */
   private final Map<String, LocalRail> localRails = new ConcurrentHashMap<>();
@@ -31,17 +41,24 @@ public final class Commons {
   private volatile LocalEnd localEnd;
 
   /** {@code other} is one more thing that peers wait for. */
-  public Commons(Terms terms, Map<Rail, Transport> transports, Shared other, long nowNanos) {
+  public Commons(
+      Terms terms,
+      Map<Rail, Transport> transports,
+      RouteLookup routes,
+      Shared other,
+      long nowNanos) {
+    this.routes = routes;
     this.terms = terms;
     budget = new ConnectionBudget(HostLimits.of(terms.settings).outgoingConnections());
     awaited.add(budget);
     awaited.add(other);
-    localEnd = new LocalEnd(List.of(), terms.settings);
-    use(transports, terms.settings, nowNanos);
+    localEnd = new LocalEnd(List.of(), terms.settings, Protection.NONE);
+    use(transports, terms.settings, Protection.NONE, nowNanos);
   }
 
   /** One thread at a time. Each peer chooses its paths anew at its next change. */
-  public void use(Map<Rail, Transport> transports, Settings settings, long nowNanos) {
+  public void use(
+      Map<Rail, Transport> transports, Settings settings, Protection protection, long nowNanos) {
     transports.forEach(
         (rail, transport) -> {
           if (!localRails.containsKey(rail.name())) {
@@ -51,7 +68,13 @@ public final class Commons {
           }
           localRail(rail).become(rail, nowNanos);
         });
-    localEnd = new LocalEnd(List.copyOf(transports.keySet()), settings);
+    localEnd = new LocalEnd(List.copyOf(transports.keySet()), settings, protection);
+  }
+
+  public List<InetAddress> takeProtectedPeers() {
+    List<InetAddress> taken = List.copyOf(protectedPeers);
+    taken.forEach(protectedPeers::remove);
+    return taken;
   }
 
   public Collection<LocalRail> localRails() {

@@ -24,12 +24,15 @@ final class Dialler {
   /** Among many peers, several connections on one path take a backlog this many times larger. */
   private static final int STRIPES_FOR_ALL_LINKS = 8;
 
+  /** A smaller difference in the paths' round trips is not worth a connection. */
+  private static final double NOTABLE_DELAY_NANOS = 2_000_000;
+
   private static final Comparator<Path> BY_LOAD =
       Comparator.comparingDouble(
           path -> (path.rail.connections.get() + 1.0) / path.pair.bandwidthMbps());
   private static final Comparator<Path> BEST_AMONG_FEW =
       Comparator.<Path, Boolean>comparing(path -> !path.isProven())
-          .thenComparingInt(path -> path.pair.latencyMicros())
+          .thenComparingDouble(path -> 1000.0 * path.pair.latencyMicros() + path.delayNanos())
           .thenComparing(BY_LOAD);
   private static final Comparator<Path> BEST_AMONG_MANY =
       Comparator.<Path, Boolean>comparing(path -> !path.isExpected())
@@ -75,11 +78,13 @@ final class Dialler {
     } else if (!PathSet.any(active, Path::isProven) || PathSet.any(active, Dialler::waitsForCap)) {
       active.forEach(path -> connectUpTo(path, 1));
     }
+    leaveDelayedPath(active, many);
     if (paths.isTopTierGuesswork()) {
       paths.standby().forEach(path -> connectUpTo(path, 1));
     }
     if (paths.hasSuspect()) {
       connectToCheck();
+      redialSilent();
     }
   }
 
@@ -148,6 +153,46 @@ final class Dialler {
       bestUnconnected(paths.active())
           .or(() -> bestUnconnected(paths.standby()))
           .ifPresent(path -> path.connect(Need.CHECK));
+    }
+  }
+
+  /** A new connection tells a paused peer from a firewall that has forgotten the old ones. */
+  private void redialSilent() {
+    if (!paths.hasAnsweringPath()) {
+      for (Path path : paths.chosen()) {
+        if (path.isUp()
+            && path.freestLink(link -> link.isInHandshake() || !link.silence().hasLasted(1))
+                == null) {
+          path.connect(Need.CHECK);
+        }
+      }
+    }
+  }
+
+  /** Small requests can avoid a distant or lossy path only if another is connected. */
+  private void leaveDelayedPath(List<Path> active, boolean many) {
+    double connected = Double.MAX_VALUE;
+    Path from = null;
+    for (int i = 0; i < active.size(); i++) {
+      Path path = active.get(i);
+      if (path.hasLinks() && path.flow().delayNanos() < connected) {
+        connected = path.flow().delayNanos();
+        from = path;
+      }
+    }
+    if (from == null || connected < NOTABLE_DELAY_NANOS) {
+      return;
+    }
+    // Among many peers, one that is slow itself is no reason to hold more connections.
+    double delay = many ? Math.min(connected, from.rail.roundTripNanos()) : connected;
+    for (Path to : active) {
+      if (!to.hasLinks()
+          && to.isExpected()
+          && delay > 2 * to.delayNanos() + NOTABLE_DELAY_NANOS
+          && (!many || from.rail.tryLetPeerMove())) {
+        connectUpTo(to, 1);
+        return;
+      }
     }
   }
 

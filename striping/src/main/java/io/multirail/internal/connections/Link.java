@@ -1,6 +1,7 @@
 package io.multirail.internal.connections;
 
 import io.multirail.health.Silence;
+import io.multirail.rail.Egress;
 import io.multirail.rail.RailPair;
 import io.multirail.schedule.Flow;
 import io.multirail.transport.Connection;
@@ -51,6 +52,9 @@ final class Link implements LinkReader.Events {
   /** Mostly received by the time that its header is, so not worth announcing to the transport. */
   private static final int SMALL_REPLY_BYTES = 64 << 10;
 
+  /** Among more than this, the time of a reply tells of the queue and not of the path. */
+  private static final int MAX_BYTES_TO_TIME = 256 << 10;
+
   private static final int NOT_PINGED = -1;
 
   private final PeerScope scope;
@@ -75,7 +79,7 @@ final class Link implements LinkReader.Events {
   private long pingedNanos;
   private long oldestSinceNanos;
 
-  Link(PeerScope scope, Owner owner, RailPair pair, LocalRail rail, Flow flow) {
+  Link(PeerScope scope, Owner owner, RailPair pair, Egress egress, LocalRail rail, Flow flow) {
     this.scope = scope;
     this.owner = owner;
     this.rail = rail;
@@ -86,7 +90,8 @@ final class Link implements LinkReader.Events {
     reader = new LinkReader(scope.lock, this, handshake, scope.terms.checksum);
     // The reader's first act is to take the lock that we hold, so it sees this link complete.
     connection =
-        rail.transport.connect(pair.local(), scope.address.addressOf(pair.remote()), reader);
+        rail.transport.connect(
+            pair.local().leaving(egress), scope.address.addressOf(pair.remote()), reader);
   }
 
   boolean is(State asked) {
@@ -188,7 +193,7 @@ final class Link implements LinkReader.Events {
   /** Closes the connection. A request whose reply is arriving ends only once it has closed. */
   void close() {
     moveTo(State.CLOSED);
-    connection.close();
+    PeerLock.runAlone(connection::close);
     for (Pending each : List.copyOf(pending)) {
       settle(each);
       if (!each.is(Pending.State.ARRIVING)) {
@@ -291,6 +296,16 @@ final class Link implements LinkReader.Events {
 
   private void onAnswered(Pending answered, int payloadBytes, long diskNanos) {
     settle(answered);
+    long crossedBytes = answered.aheadBytes + payloadBytes;
+    if (crossedBytes + rail.credit.usedBytes() <= MAX_BYTES_TO_TIME) {
+      long nanos =
+          scope.nowNanos()
+              - answered.askedNanos
+              - diskNanos
+              - (long) ((double) crossedBytes / flow.bytesPerNano());
+      flow.onRoundTrip(nanos);
+      rail.onRoundTrip(nanos);
+    }
     flow.onDelivered(payloadBytes, answered.askedNanos, diskNanos, scope.nowNanos());
     rail.onDelivered(payloadBytes, answered.askedNanos, diskNanos, scope.nowNanos());
     owner.onReply();

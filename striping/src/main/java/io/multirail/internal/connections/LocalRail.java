@@ -47,6 +47,8 @@ public final class LocalRail {
   /** Whether a failure was logged as a warning, with no path on this rail passing since. */
   final AtomicBoolean warned = new AtomicBoolean();
 
+  final AtomicBoolean saidHeldBack = new AtomicBoolean();
+
   /** Whether the network has been seen to pass link-local packets. */
   volatile boolean reachedByLinkLocal;
 
@@ -164,6 +166,15 @@ public final class LocalRail {
     doubtTicks = 0;
   }
 
+  synchronized void onRoundTrip(long nanos) {
+    flow.onRoundTrip(nanos);
+  }
+
+  /** What {@link Flow#delayNanos} is for one path, over all peers. */
+  synchronized double roundTripNanos() {
+    return flow.delayNanos();
+  }
+
   /** A path on it went silent, or passed. */
   synchronized void setDoubted(boolean doubted) {
     doubtTicks = doubted ? DOUBT_TICKS : 0;
@@ -192,6 +203,7 @@ public final class LocalRail {
   }
 
   synchronized void tick(long tickNanos, long nowNanos) {
+    flow.age(nowNanos);
     cappedNanos = allowance.hasRoom() ? 0 : cappedNanos + tickNanos;
     if (tickReplies > 0 || credit.usedBytes() == 0) {
       double sample = (double) tickDelayNanos / Math.max(1, tickReplies) + (double) cappedNanos;

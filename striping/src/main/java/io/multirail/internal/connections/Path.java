@@ -1,9 +1,12 @@
 package io.multirail.internal.connections;
 
+import static java.util.stream.Collectors.toList;
+
 import io.multirail.health.PathFailure;
 import io.multirail.health.PathHealth;
 import io.multirail.health.ProbeMemory;
 import io.multirail.internal.host.HostLimitException;
+import io.multirail.rail.Egress;
 import io.multirail.rail.RailPair;
 import io.multirail.schedule.Flow;
 import io.multirail.schedule.Lane;
@@ -30,6 +33,8 @@ public final class Path implements Lane {
     void onLinkClosed();
 
     void onServerFull();
+
+    Egress egressOf(Path path);
   }
 
   private enum State {
@@ -112,7 +117,12 @@ public final class Path implements Lane {
 
   /** How long its rail needs for what all peers have asked, and for that many more bytes. */
   public double nanosOnRail(int bytes) {
-    return rail.nanosToFinish(bytes);
+    return rail.nanosToFinish(bytes) + delayNanos();
+  }
+
+  /** What a small request would wait, by its own replies or by those of its whole rail. */
+  double delayNanos() {
+    return Math.max(flow.delayNanos(), rail.roundTripNanos());
   }
 
   List<Link> links() {
@@ -217,9 +227,28 @@ public final class Path implements Lane {
     if (!mayDial() || !scope.account.tryTake(need)) {
       return false;
     }
+    try {
+      links.add(new Link(scope, linkEvents, pair, owner.egressOf(this), rail, flow));
+    } catch (RuntimeException | Error e) {
+      scope.account.giveBack();
+      throw e;
+    }
     rail.connections.incrementAndGet();
-    links.add(new Link(scope, linkEvents, pair, rail, flow));
     return true;
+  }
+
+  /**
+   * Others of its connections answer, so the wire is whole. A firewall may have forgotten these.
+   */
+  void dropSilentLinks() {
+    if (health.onConnectionLost()) {
+      fail(new PathFailure(PathFailure.Kind.SILENT, "its connections keep going silent"));
+    } else {
+      links.stream()
+          .filter(link -> link.silence().isSuspect())
+          .collect(toList())
+          .forEach(this::close);
+    }
   }
 
   /** Hangs up, and hands the unanswered requests back. */

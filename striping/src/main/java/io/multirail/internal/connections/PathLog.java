@@ -1,6 +1,7 @@
 package io.multirail.internal.connections;
 
 import io.multirail.health.PathFailure;
+import io.multirail.select.Reason;
 import io.multirail.wire.Advertisement;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -45,6 +46,15 @@ final class PathLog {
       LOG.warn("{}", line);
     } else {
       LOG.warn("{} If the rail is not meant to work, set include={}", line, others);
+    }
+  }
+
+  static void heldBack(LocalRail rail, Advertisement peer, Reason why) {
+    String line = "{} carries nothing from {}. It is {}";
+    if (rail.saidHeldBack.getAndSet(true)) {
+      LOG.debug(line, rail.rail(), peer, why);
+    } else {
+      LOG.info(line, rail.rail(), peer, why);
     }
   }
 

@@ -1,10 +1,12 @@
 package io.multirail.internal.connections;
 
+import io.multirail.rail.Egress;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailPair;
 import io.multirail.select.PathSelection;
 import io.multirail.select.PathSelector;
 import io.multirail.select.RailState;
+import io.multirail.select.Reason;
 import io.multirail.status.PathStatus;
 import io.multirail.wire.Advertisement;
 import java.util.ArrayList;
@@ -29,11 +31,15 @@ final class PathSet implements Path.Owner {
   private final List<Path> known = new ArrayList<>();
   private final List<Path> usable = new ArrayList<>();
   private final Blame blame;
+  private final PassageWatch passage;
   private LocalEnd local;
   private Advertisement remote;
 
   /** Those that would be chosen if none had failed. */
   private Set<RailPair> firstChoices = Set.of();
+
+  /** Stays set if that throws, so that it is done again. */
+  private boolean rewiring;
 
   private boolean hasWithdrawn;
   private boolean hasChanged;
@@ -41,6 +47,7 @@ final class PathSet implements Path.Owner {
   private List<Path> standby = List.of();
   private List<Path> failed = List.of();
   private Map<Rail, String> leftOut = Map.of();
+  private Map<Rail, Reason> heldBack = Map.of();
 
   PathSet(PeerScope scope, Consumer<Path> onPassed, BooleanSupplier isOnlyChecked) {
     this.scope = scope;
@@ -48,19 +55,35 @@ final class PathSet implements Path.Owner {
     blame = new Blame(scope, this::active, this::hasAnsweringPath, isOnlyChecked);
     local = scope.commons.localEnd();
     remote = scope.address;
+    passage = new PassageWatch(scope);
+    passage.refresh(local.protection);
     rewire();
   }
 
-  /** Catches up with the rails of both ends, and returns whether they had changed. */
+  /**
+   * Catches up with the routes and with the rails of both ends. Returns whether there are new
+   * paths.
+   */
   @SuppressWarnings("ReferenceEquality") // Each change is a new object.
   boolean followRails() {
-    boolean changed = local != scope.commons.localEnd() || remote != scope.address;
-    if (changed) {
-      hasChanged |= !byPair.isEmpty();
+    boolean stale = rewiring || local != scope.commons.localEnd() || remote != scope.address;
+    int paths = known.size();
+    if (stale || passage.isDue()) {
+      rewiring = true;
       local = scope.commons.localEnd();
       remote = scope.address;
-      rewire();
+      if (passage.refresh(local.protection)) {
+        // Not even what is under way may finish: its sockets were made for the old routes.
+        List.copyOf(byPair.values()).forEach(this::withdraw);
+        disconnect();
+        stale = true;
+      }
+      if (stale) {
+        rewire();
+      }
+      rewiring = false;
     }
+    boolean changed = known.size() > paths;
     if (hasWithdrawn) {
       known.removeIf(path -> path.isWithdrawn() && !path.hasLinks());
       hasWithdrawn = any(known, Path::isWithdrawn);
@@ -71,6 +94,22 @@ final class PathSet implements Path.Owner {
   /** Whether the rails have changed since the two ends first had a path. */
   boolean hasChanged() {
     return hasChanged;
+  }
+
+  Map<Rail, Reason> heldBack() {
+    return heldBack;
+  }
+
+  @Override
+  public Egress egressOf(Path path) {
+    return passage.passage().egress(path.pair, path.remotePort, scope.commons.routes);
+  }
+
+  /** The peer's kernel refuses what had worked, and only wirings that never did are left. */
+  boolean seemsGone() {
+    return any(failed, Path::foundNobody)
+        && !any(active, Path::isExpected)
+        && !any(known, Path::isUp);
   }
 
   Blame blame() {
@@ -242,14 +281,15 @@ final class PathSet implements Path.Owner {
   /** Withdraws the paths whose rails have gone or changed. The others stay as they are. */
   private void rewire() {
     for (Path path : List.copyOf(byPair.values())) {
-      if (!has(local.rails, path.pair.local()) || !has(remote.rails(), path.pair.remote())) {
-        byPair.remove(path.pair);
-        path.withdraw();
-        hasWithdrawn = true;
+      if (!has(local.rails, path.pair.local())
+          || !has(remote.rails(), path.pair.remote())
+          || !passage.passage().allows(path.pair)) {
+        withdraw(path);
       }
     }
     PathSelection ideal =
-        PathSelector.select(local.rails, remote.rails(), local.settings, Set.of());
+        PathSelector.select(
+            local.rails, remote.rails(), local.settings, Set.of(), passage.passage());
     firstChoices = new HashSet<>(ideal.active());
     firstChoices.addAll(ideal.standby());
     if (failed.isEmpty()) {
@@ -257,6 +297,13 @@ final class PathSet implements Path.Owner {
     } else {
       reselect();
     }
+  }
+
+  private void withdraw(Path path) {
+    byPair.remove(path.pair);
+    hasWithdrawn = true;
+    hasChanged = true;
+    path.withdraw();
   }
 
   private static boolean has(List<Rail> rails, Rail end) {
@@ -273,13 +320,24 @@ final class PathSet implements Path.Owner {
             .collect(Collectors.toList());
     Set<RailPair> failedPairs = new LinkedHashSet<>();
     failed.forEach(path -> failedPairs.add(path.pair));
-    adopt(PathSelector.select(local.rails, remote.rails(), local.settings, failedPairs));
+    adopt(
+        PathSelector.select(
+            local.rails, remote.rails(), local.settings, failedPairs, passage.passage()));
   }
 
   private void adopt(PathSelection selection) {
     active = pathsOf(selection.active());
     standby = pathsOf(selection.standby());
     leftOut = selection.leftOut();
+    selection
+        .heldBack()
+        .forEach(
+            (rail, why) -> {
+              if (!heldBack.containsKey(rail)) {
+                PathLog.heldBack(scope.commons.localRail(rail), scope.address, why);
+              }
+            });
+    heldBack = selection.heldBack();
     if (known.stream().filter(Path::hasFailed).count() > failed.size()) {
       reselect(); // A new path is known to fail, from another process on the same host.
     }

@@ -34,6 +34,8 @@ public final class PeerConnections {
 
     /** Only a route could have joined the rail to the peer, and there is none. */
     void onWrongGuess(Rail local, String why);
+
+    void onHeldBack(Rail local, String why);
   }
 
   /** What may be expected of the paths, while none can be used. */
@@ -79,7 +81,10 @@ public final class PeerConnections {
     scope.learn(news);
   }
 
-  /** Catches up with the rails of both ends, and returns whether they had changed. */
+  /**
+   * Catches up with the routes and with the rails of both ends. Returns whether there are new
+   * paths.
+   */
   public boolean followRails() {
     return paths.followRails();
   }
@@ -112,7 +117,7 @@ public final class PeerConnections {
   }
 
   public Prospect prospect() {
-    if (!paths.active().isEmpty()) {
+    if (!paths.active().isEmpty() && !paths.seemsGone()) {
       boolean heldBack =
           scope.account.waits()
               || paths.countLinks(link -> link.is(Link.State.RETIRING) && !link.lags()) > 0;
@@ -140,6 +145,10 @@ public final class PeerConnections {
     return ready > 0
         && ready
             == paths.countLinks(link -> link.isReady() && link.silence().hasLasted(stallTimeouts));
+  }
+
+  public boolean awaitsReply() {
+    return paths.countLinks(link -> !link.pending().isEmpty()) > 0;
   }
 
   public boolean needsTicks() {
@@ -222,6 +231,7 @@ public final class PeerConnections {
   }
 
   public void report(Tally tally) {
+    paths.heldBack().forEach((rail, why) -> tally.onHeldBack(rail, why.toString()));
     for (Path path : paths.all()) {
       if (!path.hasFailed()) {
         if (path.isProven() && !path.isWithdrawn()) {

@@ -2,6 +2,7 @@ package io.multirail.internal.connections;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -16,20 +17,29 @@ public final class PeerLock {
 
   private final LongSupplier clock;
   private final Runnable dispatch;
+  private final Consumer<Throwable> recover;
   private final Runnable wakeOthers;
   private List<Runnable> deferred = new ArrayList<>();
   private long nowNanos;
   private boolean hasTurn;
 
-  /** {@code dispatch} ends each change under the lock; {@code wakeOthers} follows outside it. */
-  public PeerLock(LongSupplier clock, Runnable dispatch, Runnable wakeOthers) {
+  /**
+   * {@code dispatch} ends each change under the lock, and {@code recover} one that has thrown.
+   * {@code wakeOthers} follows outside it.
+   */
+  public PeerLock(
+      LongSupplier clock, Runnable dispatch, Consumer<Throwable> recover, Runnable wakeOthers) {
+    this.recover = recover;
     this.clock = clock;
     this.dispatch = dispatch;
     this.wakeOthers = wakeOthers;
     nowNanos = clock.getAsLong();
   }
 
-  /** Makes a change under the lock, dispatches what it allows, then runs what it deferred. */
+  /**
+   * Makes a change under the lock, dispatches what it allows, then runs what it deferred. Never
+   * throws.
+   */
   public void change(Runnable change) {
     change(change, false);
   }
@@ -79,6 +89,10 @@ public final class PeerLock {
           hasTurn = inTurn;
           change.run();
           dispatch.run();
+        } catch (Throwable e) {
+          runAlone(() -> recover.accept(e));
+          afterUnlock(
+              () -> LOG.error("The fetcher threw, and gives up its fetches from that peer", e));
         } finally {
           if (!deferred.isEmpty()) {
             toRun = deferred;

@@ -17,6 +17,10 @@ final class Pending {
   final Request request;
   final int id;
   final long askedNanos;
+
+  /** What its rail had yet to bring, from all peers, when it was asked. */
+  final long aheadBytes;
+
   private final Credit railCredit;
   private State state = State.WAITING;
   private int creditBytes;
@@ -27,6 +31,7 @@ final class Pending {
     this.id = id;
     this.askedNanos = askedNanos;
     this.railCredit = railCredit;
+    aheadBytes = railCredit.usedBytes();
     creditBytes = request.bytes();
     railCredit.take(creditBytes);
   }

@@ -64,7 +64,11 @@ final class Watchdog {
     if (silence.isWitnessed()
         && silence.hasLasted(grace)
         && silence.hasLasted(greeting ? LIMIT_WHILE_PROBING : LIMIT_IN_USE)) {
-      failAsSilent(path, link, ", though the peer answers on another path");
+      if (path.freestLink(other -> other.isReady() && !other.lags()) != null) {
+        path.dropSilentLinks();
+      } else {
+        failAsSilent(path, link, ", though the peer answers on another path");
+      }
     } else if (hasOutwaitedPeer(link)) {
       giveUpOnPeer(path);
     } else if (greeting && silence.hasLasted(Math.max(grace, LIMIT_TO_CONNECT))) {

@@ -141,11 +141,20 @@ final class Batch {
     return true;
   }
 
+  /** It may be over afterwards. */
   void onOpened(Opened reply) {
     BatchLayout layout = reply.layout;
-    state = State.OPENED;
-    assembly = new Assembly(layout, place.spilling.landings.create(layout, order.toDisk()));
     leaseId = reply.leaseId;
+    try {
+      assembly = new Assembly(layout, place.spilling.landings.create(layout, order.destination()));
+    } catch (OutOfMemoryError e) {
+      fail(Order.Fault.LOCAL, "Could not make a place for blocks of " + place.peerName + ": " + e);
+      return;
+    }
+    state = State.OPENED;
+    if (attempt == 1) {
+      place.onDelivery();
+    }
     unaskedBytes = leaseId == Opened.NO_LEASE ? 0 : layout.totalBytes();
     BitSet unavailable = new BitSet();
     for (int block = 0; block < layout.blockCount(); block++) {
@@ -176,6 +185,7 @@ final class Batch {
   void onLanded(long offset, int bytes) {
     if (!isOver()) {
       busyReplies = 0;
+      place.onDelivery();
       Objects.requireNonNull(assembly).onLanded(offset, bytes, this::deliver);
       if (unsettled.isEmpty()) {
         cancel();

@@ -1,6 +1,7 @@
 package io.multirail.internal.transfers;
 
 import io.multirail.memory.BlockData;
+import io.multirail.memory.Destination;
 import io.multirail.wire.Advertisement;
 import java.util.List;
 import java.util.function.Consumer;
@@ -18,7 +19,7 @@ public interface Order {
   Object task();
 
   /** Called under the lock too. */
-  boolean toDisk();
+  Destination destination();
 
   /** The receiver owns {@code data}. */
   void deliver(String blockId, BlockData data);

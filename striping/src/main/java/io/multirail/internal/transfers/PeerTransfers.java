@@ -3,6 +3,7 @@ package io.multirail.internal.transfers;
 import io.multirail.internal.connections.PeerLock;
 import io.multirail.internal.connections.Request;
 import io.multirail.internal.connections.Terms;
+import io.multirail.memory.Destination;
 import io.multirail.wire.Protocol;
 import java.util.List;
 import java.util.Objects;
@@ -76,13 +77,13 @@ public final class PeerTransfers {
    */
   public Request takeOpen(int eagerBytes, int hopedBytes) {
     Batch batch = Objects.requireNonNull(work.first(Batch::needsOpen));
-    boolean toDisk = batch.order.toDisk();
+    Destination destination = batch.order.destination();
     int maxBytes = eagerBytes;
     int expectedBytes = eagerBytes;
-    if (!batch.mayComeWithOpen() || !place.spilling.hasPlaceFor(eagerBytes, toDisk)) {
+    if (!batch.mayComeWithOpen() || !place.spilling.hasPlaceFor(eagerBytes, destination)) {
       maxBytes = 0;
     } else if (hopedBytes > eagerBytes
-        && !toDisk
+        && destination != Destination.DISK
         && place.spilling.landings.roomBytes() > hopedBytes) {
       maxBytes = hopedBytes;
       expectedBytes = (int) Math.min(hopedBytes, place.sizes.expectedBytes(batch.blockIds.size()));
@@ -108,6 +109,17 @@ public final class PeerTransfers {
 
   public void cancel(Object task) {
     work.allOf(task).forEach(Batch::cancel);
+  }
+
+  public void fail(Order order, Order.Fault fault, String why) {
+    work.allOf(order.task()).stream()
+        .filter(batch -> batch.order.equals(order))
+        .forEach(batch -> batch.fail(fault, why));
+  }
+
+  /** That time, or the last delivery's if that came later. Any thread may ask. */
+  public long lastDeliveryAfter(long nanos) {
+    return place.lastDeliveryAfter(nanos);
   }
 
   public void failAll(Order.Fault fault, String why) {

@@ -1,6 +1,7 @@
 package io.multirail.internal.transfers;
 
 import io.multirail.internal.connections.Request;
+import io.multirail.memory.Destination;
 import io.multirail.memory.Landing;
 import io.multirail.wire.TransferFrames;
 import io.multirail.wire.TransferFrames.Failed;
@@ -70,7 +71,7 @@ final class PieceRequest implements Request {
 
   @Override
   public Landing.@Nullable Writer onReplyBegan(@Nullable Opened opened, int bytes) {
-    boolean hasPlace = !heldUp || place.spilling.hasPlaceFor(bytes, true);
+    boolean hasPlace = !heldUp || place.spilling.hasPlaceFor(bytes, Destination.DISK);
     stopAwaiting();
     if (!hasPlace) {
       wantAgainIfOnly(0);
@@ -85,11 +86,14 @@ final class PieceRequest implements Request {
     }
     if (opened != null) {
       place.sizes.note(opened.layout);
-      if (bytes > 0 && !place.spilling.hasPlaceFor(bytes, batch.order.toDisk())) {
+      if (bytes > 0 && !place.spilling.hasPlaceFor(bytes, batch.order.destination())) {
         batch.reopen("this process had no place for its bytes");
         return null;
       }
       batch.onOpened(opened);
+      if (batch.isOver()) {
+        return null;
+      }
     }
     payloadBytes = bytes;
     batch.beginWriting();
@@ -106,10 +110,7 @@ final class PieceRequest implements Request {
   public boolean onReplyEnded(boolean whole) {
     Landing.Writer written = writer;
     if (written == null) {
-      if (claimed) {
-        // Unless it was opened afresh, making a place for the reply has thrown.
-        batch.fail(Order.Fault.LOCAL, "Could not make a place for blocks of " + place.peerName);
-      }
+
       return false;
     }
     writer = null;

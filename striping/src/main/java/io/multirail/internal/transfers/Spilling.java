@@ -2,6 +2,7 @@ package io.multirail.internal.transfers;
 
 import io.multirail.internal.connections.Credit;
 import io.multirail.internal.connections.Shared;
+import io.multirail.memory.Destination;
 import io.multirail.memory.Landings;
 
 /**
@@ -25,7 +26,9 @@ public final class Spilling {
   }
 
   /** Whether bytes that hold no credit, such as an open's, have a place. They may overdraw it. */
-  boolean hasPlaceFor(long bytes, boolean toDisk) {
-    return credit.usedBytes() < 2 * LIMIT_BYTES || (!toDisk && landings.roomBytes() > bytes);
+  boolean hasPlaceFor(long bytes, Destination destination) {
+    return credit.usedBytes() < 2 * LIMIT_BYTES
+        || destination == Destination.HEAP
+        || (destination == Destination.PAGES && landings.roomBytes() > bytes);
   }
 }

@@ -16,6 +16,9 @@ final class Workplace {
   /** Slices of spilled batches that are long in coming. No more are asked for meanwhile. */
   int heldUpSpills;
 
+  private volatile long lastDeliveryNanos;
+  private volatile boolean hasDelivered;
+
   Workplace(
       Terms terms,
       PeerLock lock,
@@ -29,5 +32,15 @@ final class Workplace {
     this.spilling = spilling;
     this.sizes = sizes;
     this.releaseLease = releaseLease;
+  }
+
+  /** Only for what brings a batch nearer to its end, and so cannot recur for ever. */
+  void onDelivery() {
+    lastDeliveryNanos = lock.nowNanos();
+    hasDelivered = true;
+  }
+
+  long lastDeliveryAfter(long nanos) {
+    return hasDelivered && lastDeliveryNanos - nanos > 0 ? lastDeliveryNanos : nanos;
   }
 }

@@ -8,6 +8,7 @@ import io.multirail.config.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -76,6 +77,18 @@ class WatchedFileTest {
     assertThatThrownBy(
             () -> both.withApplicationFile(List.of(new Assignment("fallback", "no", "app"))))
         .hasMessageContaining("app: fallback cannot change while an application runs");
+  }
+
+  @Test
+  void aFileThatIsRewrittenBetweenAllLooksIsTakenWithinFiveAndNeverAsEmpty() throws IOException {
+    for (int look = 0; look < 12; look++) {
+      // Some looks fall between a rewrite's two steps.
+      Files.writeString(file, look % 3 == 1 || look > 8 ? "" : "exclude = eth1");
+      Files.setLastModifiedTime(file, FileTime.fromMillis(1000L * look));
+      watched.look();
+      assertThat(offers).isEqualTo(look < 3 ? 0 : 1);
+    }
+    assertThat(settings.stated()).containsEntry("exclude", "eth1");
   }
 
   private void lookOften() {

@@ -1,5 +1,8 @@
 package io.multirail.spark.internal.monitor;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
 import io.multirail.config.Keys;
 import io.multirail.select.RailState;
 import io.multirail.spark.report.ExecutorReport;
@@ -30,6 +33,22 @@ final class Alarms {
 
   void onReport(ExecutorReport executor) {
     String who = "Executor " + executor.executorId() + " on " + executor.host();
+    List<RailReport> heldBack =
+        executor.rails().stream().filter(RailReport::isHeldBack).collect(toList());
+    if (!heldBack.isEmpty()) {
+      RailReport first = heldBack.get(0);
+      once(
+          withoutNumbers(first.reason()),
+          who
+              + " keeps data off "
+              + heldBack.stream().map(RailReport::name).collect(joining(", "))
+              + ". "
+              + first.name()
+              + " is "
+              + first.reason()
+              + "."
+              + OTHERS);
+    }
     if (!executor.problem().isEmpty()) {
       once(
           withoutNumbers(executor.problem()),

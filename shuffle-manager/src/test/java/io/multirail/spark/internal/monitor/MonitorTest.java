@@ -163,7 +163,8 @@ final class MonitorTest {
               0,
               0,
               0,
-              true);
+              true,
+              false);
       reports.accept(
           new ExecutorReport(
               "" + id,
