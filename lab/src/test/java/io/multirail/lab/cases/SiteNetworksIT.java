@@ -45,7 +45,7 @@ class SiteNetworksIT extends TwoHosts {
         .isNotEmpty()
         .allMatch(line -> line.contains("10.200.0.2"));
     assertThat(b.log())
-        .containsPattern("eth0 \\(tcp\\) idle: .*lies on the tunnel vx0.*include=eth0");
+        .containsPattern("eth0 \\(tcp\\) idle: .*lies on the tunnel vx0.*include=\\*,eth0");
     assertThat(Cli.run(hostA, "rails").toString()).contains("lies on the tunnel vx0");
     assertThat(Cli.run(hostA, "rails", "--address", hostA.nic("eth0").address()).toString())
         .doesNotContain("lies on the tunnel");
@@ -55,7 +55,8 @@ class SiteNetworksIT extends TwoHosts {
     assertThat(Await.within(NO_STALL, () -> hostB.configure("ss -Hltn").contains(outer))).isFalse();
     addTunnel(hostB, hostA, "10.200.0.2");
     hostA.configure("ip neighbour flush dev vx0");
-    Await.until("B listens anew", PATIENCE, () -> hostB.configure("ss -Hltn").contains("%vx0"));
+    Await.until(
+        "B listens anew", PATIENCE, () -> hostB.configure("ss -Hltn").contains("10.200.0.2"));
     Await.until("the path works", PATIENCE, () -> of("vx0", a.probe(b)).state().equals("USED"));
     fetch(8 * MIB);
   }
@@ -99,7 +100,7 @@ class SiteNetworksIT extends TwoHosts {
     hostB.configure("ip address add 10.0.9.2/24 dev eth1");
     Await.until("B notices", PATIENCE, () -> hostB.configure("ss -Hltn").contains("10.0.9.2"));
 
-    assertThat(hostB.configure("ss -Hltn")).contains(hostB.nic("eth0").address() + "%");
+    assertThat(hostB.configure("ss -Hltn")).contains(hostB.nic("eth0").address() + ":");
     Traffic sent = fetch(12 * MIB);
     assertThat(serverNics).allMatch(nic -> sent.percent(nic.name()) > 10);
     assertThat(a.log()).doesNotContain("has failed");

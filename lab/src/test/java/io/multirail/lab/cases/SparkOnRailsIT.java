@@ -4,23 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.multirail.lab.Await;
-import io.multirail.lab.Command;
 import io.multirail.lab.LongRun;
 import io.multirail.lab.Prerequisites;
-import io.multirail.lab.Running;
 import io.multirail.lab.cluster.Application;
 import io.multirail.lab.cluster.Read;
 import io.multirail.lab.cluster.Shuffle;
 import io.multirail.lab.cluster.SparkCluster;
+import io.multirail.lab.net.Capture;
 import io.multirail.lab.net.Fabric;
 import io.multirail.lab.net.Host;
 import io.multirail.lab.net.InLab;
 import io.multirail.lab.net.Nic;
 import io.multirail.lab.net.Traffic;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -110,35 +109,12 @@ class SparkOnRailsIT extends InLab {
   /** Captures a read that both rails carry, and looks for the marker that begins each record. */
   private List<String> railsShowingRecords(Application application) {
     Host host = fabric.workers().get(0);
-    List<Running> captures = RAILS.stream().map(rail -> startCapture(host, rail)).toList();
-    try {
-      assertThat(read(application).percent("rail0")).isBetween(20.0, 80.0);
-    } finally {
-      captures.forEach(Running::close);
-    }
-    return RAILS.stream().filter(rail -> captureHasMarker(host, rail)).toList();
-  }
-
-  private Running startCapture(Host host, String rail) {
-    Running capture =
-        host.command(
-                "tcpdump", "-Z", "root", "-B", 32768, "-U", "-i", rail, "-w", captureFile(rail))
-            .start();
-    capture.awaitLine(line -> line.contains("listening on"), PATIENCE);
-    return capture;
-  }
-
-  private boolean captureHasMarker(Host host, String rail) {
-    Command size = host.command("stat", "--format=%s", captureFile(rail));
-    assertThat(Long.parseLong(size.output(PATIENCE))).as("captured bytes").isGreaterThan(2 * MIB);
-    int exitCode =
-        host.command("grep", "-qF", Shuffle.MARKER, captureFile(rail)).run(PATIENCE).exitCode();
-    assertThat(exitCode).isIn(0, 1);
-    return exitCode == 0;
-  }
-
-  private Path captureFile(String rail) {
-    return lab().scratch().resolve(rail + ".pcap");
+    Map<String, Capture> captures =
+        RAILS.stream().collect(Collectors.toMap(rail -> rail, rail -> new Capture(host, rail)));
+    assertThat(read(application).percent("rail0")).isBetween(20.0, 80.0);
+    return RAILS.stream()
+        .filter(rail -> captures.get(rail).shows(Shuffle.MARKER, 2 * MIB))
+        .toList();
   }
 
   /** With errors rather than silence, which would be taken for a pause and waited out. */

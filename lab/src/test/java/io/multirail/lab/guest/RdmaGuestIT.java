@@ -26,7 +26,8 @@ class RdmaGuestIT {
         WiringCases.class,
         FabricCases.class,
         Contracts.Roce.class,
-        Contracts.Iwarp.class);
+        Contracts.Iwarp.class,
+        IpsecCases.class);
   }
 
   /** Each case starts a JVM of its own, which takes half a minute in the guest. */

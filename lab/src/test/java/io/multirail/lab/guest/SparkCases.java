@@ -134,6 +134,44 @@ class SparkCases {
     assertThat(roce.rocePackets()).isGreaterThan(REMOTE_BYTES / 2 / End.MTU);
   }
 
+  @Test
+  void withNoSettingTheShuffleStaysUnderIpsec() throws IOException {
+    Growth roce = new Growth(List.of(ROCE_1A, ROCE_1B, ROCE_2A, ROCE_2B));
+    Path home = Path.of(System.getProperty(Guest.SHARE), "ipsec");
+    // Each executor has one end of the first rail as its own address.
+    Path java =
+        layOutJava(
+            home.resolve("java"),
+            """
+        case $PWD in */0) own=%s ;; *) own=%s ;; esac
+        for word; do
+          shift
+          [ "$last" != --hostname ] || word=$own
+          last=$word
+          set -- "$@" "$word"
+        done
+        """
+                .formatted(ROCE_1A.address(), ROCE_1B.address()));
+    try (IpsecSite site = new IpsecSite(data.getParent());
+        Running job =
+            SmallSort.command(
+                    Path.of(System.getProperty(SPARK_HOME)),
+                    home,
+                    data,
+                    archiveOption(),
+                    List.of("executorEnv.JAVA_HOME=" + java))
+                .start()) {
+      String log = finish(job);
+
+      assertThat(log)
+          .containsPattern("keeps data off .*IPsec")
+          .containsPattern("Rail rail1. \\(tcp\\) carried [1-9]");
+      assertThat(site.encryptedBytes()).isGreaterThan(REMOTE_BYTES * 9 / 10);
+      assertThat(site.capturedClearBytes()).isLessThan(4096);
+      assertThat(roce.rocePackets()).isZero();
+    }
+  }
+
   private static String archiveOption() {
     return "-XX:SharedArchiveFile=" + System.getProperty(CLASS_ARCHIVE);
   }
@@ -154,25 +192,24 @@ class SparkCases {
     all.add("shuffle.multirail.kinds=roce,tcp");
 
     all.add("shuffle.multirail.hostFile=rails.conf");
-    all.add("executorEnv.JAVA_HOME=" + layOutJava(home.resolve("java"), secondEnd));
+    // Its host file gives each executor one end of each rail.
+    String choice =
+        """
+        case $PWD in */0) end=a ;; *) end=%s ;; esac
+        echo "include=rail?$end" >rails.conf
+        """
+            .formatted(secondEnd);
+    all.add("executorEnv.JAVA_HOME=" + layOutJava(home.resolve("java"), choice));
 
     return SmallSort.command(
             Path.of(System.getProperty(SPARK_HOME)), home, data, archiveOption(), all)
         .start();
   }
 
-  private static Path layOutJava(Path home, String secondEnd) throws IOException {
+  /** An executor runs those lines first, in a folder that is named for its id. */
+  private static Path layOutJava(Path home, String lines) throws IOException {
     Path java = Files.createDirectories(home.resolve("bin")).resolve("java");
-    // An executor starts in a folder named for its id. Its host file gives it one end of each rail.
-    Files.writeString(
-        java,
-        """
-        #!/bin/sh
-        case $PWD in */0) end=a ;; *) end=%s ;; esac
-        echo "include=rail?$end" >rails.conf
-        exec '%s' "$@"
-        """
-            .formatted(secondEnd, Project.java()));
+    Files.writeString(java, "#!/bin/sh\n" + lines + "exec '" + Project.java() + "' \"$@\"\n");
     Files.setPosixFilePermissions(java, PosixFilePermissions.fromString("rwxr-xr-x"));
     return home;
   }

@@ -32,6 +32,11 @@ class SparkGuestIT {
     return run("executorsFetchFromANodeServiceOverRoce");
   }
 
+  @TestFactory
+  List<DynamicTest> underIpsec() throws IOException {
+    return run("withNoSettingTheShuffleStaysUnderIpsec");
+  }
+
   private static List<DynamicTest> run(String sparkCase) throws IOException {
     Guest.require();
     // Resolved here, as the guest has no way out. The path is the last line.
