@@ -30,7 +30,8 @@ public final class Keys {
           RailPattern::parseList,
           "Use only these: interface names, globs, addresses, CIDR ranges, `device` or"
               + " `device:port`. Loopback, link-local addresses, tunnels and host-only bridges are"
-              + " used only if included, or if Spark's or Hadoop's own address is there.");
+              + " used only if included, or if Spark's or Hadoop's own address is there. Naming a port"
+              + " also allows it where it is [held back](security.md#the-jobs-protection).");
 
   public static final Setting<List<RailPattern>> EXCLUDE =
       declareLive(

@@ -12,7 +12,7 @@ public enum RailProperty {
   BANDWIDTH(
       "Mbit/s, or with a unit (`25g`); 0 detects it. The share of a path under `weighted`, and its"
           + " starting share under `adaptive`."),
-  LATENCY("Microseconds. Small transfers take the active path where it is lowest."),
+  LATENCY("Microseconds. Small transfers go by it until a path has been measured."),
   MAX_RATE(
       "The most that one process moves over a rail in each direction, written like `bandwidth`; 0"
           + " is no limit. The other rails take the rest.");

@@ -16,7 +16,7 @@ final class NativeRoutes {
       Set.of(4, 11, 12, 19, 23, 24, 98, 99, 100, 101, 105, 113);
 
   private static boolean loaded;
-  private static RouteLookup.@Nullable UnavailableException absence;
+  private static @Nullable String absence;
 
   private NativeRoutes() {}
 
@@ -46,11 +46,11 @@ final class NativeRoutes {
         load();
         loaded = true;
       } catch (RouteLookup.UnavailableException e) {
-        absence = e;
+        absence = e.getMessage();
       }
     }
     if (absence != null) {
-      throw absence;
+      throw new RouteLookup.UnavailableException(absence);
     }
   }
 

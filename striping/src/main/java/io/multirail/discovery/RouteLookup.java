@@ -39,6 +39,8 @@ public interface RouteLookup {
   }
 
   /**
+   * The route that such a socket would take.
+   *
    * @param from null for a socket that is bound to no address
    * @param interfaceIndex 0 for a socket that is tied to no interface
    */

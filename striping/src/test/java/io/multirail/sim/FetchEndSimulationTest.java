@@ -59,7 +59,7 @@ class FetchEndSimulationTest {
     b.process.pause(1000 * SECONDS);
     for (int i = 1; i < 20; i++) {
       Cidr address = a.host.addressOn(i % 2 == 0 ? 1 : 9);
-      network.clock.after(5 * i * SECONDS, () -> a.host.plug("eth1", address));
+      network.clock.after(5L * i * SECONDS, () -> a.host.plug("eth1", address));
     }
 
     assertThat(nanosToEnd(Destination.PAGES)).isBetween(40 * SECONDS, 40 * SECONDS + 100 * MILLIS);
