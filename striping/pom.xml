@@ -70,7 +70,7 @@
                   <executable>sh</executable>
                   <arguments>
                     <argument>${project.basedir}/src/main/c/build.sh</argument>
-                    <argument>${project.build.outputDirectory}/io/multirail/discovery</argument>
+                    <argument>${project.build.outputDirectory}/io/multirail/host</argument>
                   </arguments>
                   <environmentVariables>
                     <JAVA_HOME>${java.home}</JAVA_HOME>

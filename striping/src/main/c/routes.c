@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define CALL(type, name) \
-  JNIEXPORT type JNICALL Java_io_multirail_discovery_NativeRoutes_##name
+  JNIEXPORT type JNICALL Java_io_multirail_host_NativeRoutes_##name
 
 // Old C libraries lack these two.
 enum { FASTOPEN_CONNECT = 30, FASTOPEN_NO_COOKIE = 34 };

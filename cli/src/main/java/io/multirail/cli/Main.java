@@ -1,15 +1,15 @@
 package io.multirail.cli;
 
+import io.multirail.cli.advise.AdviseCommand;
 import io.multirail.cli.bench.BenchCommand;
-import io.multirail.cli.bench.SelfTestCommand;
-import io.multirail.cli.bench.ServeCommand;
-import io.multirail.cli.common.Output;
 import io.multirail.cli.doctor.DoctorCommand;
-import io.multirail.cli.inspect.ExplainCommand;
-import io.multirail.cli.inspect.RailsCommand;
-import io.multirail.cli.inspect.SnapshotCommand;
-import io.multirail.cli.internal.advise.AdviseCommand;
+import io.multirail.cli.explain.ExplainCommand;
 import io.multirail.cli.mca.ImportMcaCommand;
+import io.multirail.cli.output.Output;
+import io.multirail.cli.rails.RailsCommand;
+import io.multirail.cli.selftest.SelfTestCommand;
+import io.multirail.cli.serve.ServeCommand;
+import io.multirail.cli.snapshot.SnapshotCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;

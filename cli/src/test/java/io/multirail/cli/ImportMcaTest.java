@@ -3,7 +3,7 @@ package io.multirail.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
-import io.multirail.discovery.MadeUpHost;
+import io.multirail.host.MadeUpHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.multirail.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.discovery.MadeUpHost;
+import io.multirail.host.MadeUpHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

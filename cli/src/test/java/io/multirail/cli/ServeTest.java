@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import com.google.gson.JsonObject;
-import io.multirail.cli.common.Host;
-import io.multirail.cli.common.TestData;
+import io.multirail.cli.host.HostRails;
+import io.multirail.cli.peers.TestData;
 import io.multirail.config.Settings;
-import io.multirail.engine.AdvertisementPort;
 import io.multirail.engine.Engine;
+import io.multirail.locate.AdvertisementPort;
 import io.multirail.serve.BlockSource;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -89,7 +89,7 @@ class ServeTest {
     TestData right = new TestData();
     BlockSource shifted = (app, id) -> right.find(app, id.replaceFirst("^(test-65521)@.*", "$1@0"));
     try (Engine engine =
-            Host.engine(Settings.of(Map.of("include", "127.0.0.2"))).source(shifted).start();
+            HostRails.engine(Settings.of(Map.of("include", "127.0.0.2"))).source(shifted).start();
         AdvertisementPort port =
             AdvertisementPort.of(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), engine)) {

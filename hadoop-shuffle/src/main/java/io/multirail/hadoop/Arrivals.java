@@ -1,9 +1,9 @@
 package io.multirail.hadoop;
 
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.fetch.FetchSession;
-import io.multirail.memory.BlockData;
+import io.multirail.block.BlockData;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
+import io.multirail.block.FetchSession;
 import io.multirail.wire.Advertisement;
 import java.io.InterruptedIOException;
 import java.util.HashMap;

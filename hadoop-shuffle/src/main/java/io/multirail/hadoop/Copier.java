@@ -16,7 +16,7 @@ final class Copier<K, V> {
 
   private final Reduction<K, V> reduction;
   private final NodeServices services;
-  private final RailTransfer<K, V> rails;
+  private final RailCopy<K, V> rails;
   private final HttpTransfer http;
   private final Thread thread;
   private volatile boolean stopped;
@@ -24,7 +24,7 @@ final class Copier<K, V> {
   Copier(
       Reduction<K, V> reduction,
       NodeServices services,
-      RailTransfer<K, V> rails,
+      RailCopy<K, V> rails,
       HttpTransfer http,
       int number) {
     this.reduction = reduction;

@@ -1,6 +1,6 @@
 package io.multirail.hadoop;
 
-import io.multirail.memory.BlockData;
+import io.multirail.block.BlockData;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.ProtocolException;

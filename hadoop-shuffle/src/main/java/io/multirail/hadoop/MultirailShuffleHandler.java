@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
-import io.multirail.engine.ServiceDirectory;
-import io.multirail.engine.internal.ServicePorts;
+import io.multirail.locate.ServiceDirectory;
+import io.multirail.locate.ServicePorts;
 import io.multirail.security.Security;
 import java.io.IOException;
 import java.lang.reflect.Field;

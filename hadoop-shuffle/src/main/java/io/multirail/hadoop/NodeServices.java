@@ -2,7 +2,7 @@ package io.multirail.hadoop;
 
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
-import io.multirail.engine.ServiceDirectory;
+import io.multirail.locate.ServiceDirectory;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.net.SocketTimeoutException;

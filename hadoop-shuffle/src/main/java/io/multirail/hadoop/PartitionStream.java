@@ -1,8 +1,8 @@
 package io.multirail.hadoop;
 
-import io.multirail.fetch.FetchException;
-import io.multirail.memory.BlockData;
-import io.multirail.memory.BulkStream;
+import io.multirail.block.BlockData;
+import io.multirail.block.BulkStream;
+import io.multirail.block.FetchException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;

@@ -1,7 +1,7 @@
 package io.multirail.hadoop;
 
 import io.multirail.rail.RailKind;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.status.RailStatus;
 import java.io.IOException;
 import java.util.EnumMap;

@@ -1,6 +1,6 @@
 package io.multirail.hadoop;
 
-import io.multirail.fetch.FetchException;
+import io.multirail.block.FetchException;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.mapreduce.TaskAttemptID;

@@ -84,7 +84,7 @@ final class RailShuffle<K, V> {
           new Copier<>(
               reduction,
               services,
-              new RailTransfer<>(reduction, engine, services, counters, windowBytes, number),
+              new RailCopy<>(reduction, engine, services, counters, windowBytes, number),
               new HttpTransfer(reduction, secret, number),
               number));
     }

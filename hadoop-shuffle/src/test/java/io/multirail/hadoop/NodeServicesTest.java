@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.multirail.config.Settings;
-import io.multirail.engine.AdvertisementPort;
-import io.multirail.engine.ServiceDirectory;
+import io.multirail.locate.AdvertisementPort;
+import io.multirail.locate.ServiceDirectory;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.net.BindException;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
-import io.multirail.engine.AdvertisementPort;
+import io.multirail.locate.AdvertisementPort;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.net.InetAddress;

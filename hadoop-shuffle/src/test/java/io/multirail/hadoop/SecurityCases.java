@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
-import io.multirail.engine.AdvertisementPort;
 import io.multirail.engine.Engine;
+import io.multirail.locate.AdvertisementPort;
 import io.multirail.security.Security;
 import io.multirail.status.Usage;
 import io.multirail.wire.Advertisement;

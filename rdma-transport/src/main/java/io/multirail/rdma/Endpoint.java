@@ -23,7 +23,7 @@ final class Endpoint {
   }
 
   final boolean connector;
-  private final Port port;
+  private final CardPort port;
   private final Device device;
   private final long id;
   private final DataLoop loop;
@@ -38,7 +38,7 @@ final class Endpoint {
   private boolean destroyed;
 
   Endpoint(
-      Port port,
+      CardPort port,
       long id,
       boolean connector,
       DataLoop loop,
@@ -108,7 +108,7 @@ final class Endpoint {
     try {
       loop.queue().createQueuePair(id, Stream.MAX_SENDS, Stream.MAX_RECEIVES);
     } catch (IOException e) {
-      throw Port.explained(e);
+      throw CardPort.explained(e);
     }
     loop.execute(() -> connection.postFirstReceives(() -> port.rail.execute(() -> orEnd(next))));
   }

@@ -4,7 +4,7 @@ import io.multirail.rdma.pool.RegionPool;
 import io.multirail.rdma.stream.Stream;
 import io.multirail.rdma.verbs.Region;
 import io.multirail.transport.Message;
-import io.multirail.transport.internal.SendMemory;
+import io.multirail.transport.SendMemory;
 import java.io.IOException;
 import java.util.function.Consumer;
 
@@ -23,7 +23,7 @@ final class QueuePair {
   private long serial;
 
   QueuePair(
-      Port port,
+      CardPort port,
       long id,
       boolean connector,
       DataLoop loop,

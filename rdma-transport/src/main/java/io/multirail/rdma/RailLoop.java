@@ -34,7 +34,7 @@ final class RailLoop implements Executor, TaskThread.Work {
   private final TaskThread thread;
 
   // Written only by the thread.
-  private volatile @Nullable Port port;
+  private volatile @Nullable CardPort port;
   private boolean stopping;
   private long trimDueNanos = System.nanoTime();
 
@@ -72,27 +72,27 @@ final class RailLoop implements Executor, TaskThread.Work {
   }
 
   boolean isListening(InetAddress address) {
-    Port open = port;
+    CardPort open = port;
     return open != null && open.listeners.hasOneAt(address);
   }
 
   /** For tasks: stops listening there. With nothing left to do, the device closes. */
   void release(InetAddress address) {
-    Port open = port;
+    CardPort open = port;
     if (open != null) {
       open.listeners.release(address);
     }
   }
 
   /** For tasks: the open device, which that address of the rail leads to. */
-  Port port(InetAddress address) throws IOException {
-    Port open = port;
+  CardPort port(InetAddress address) throws IOException {
+    CardPort open = port;
     if (stopping || (open != null && open.isShutDown())) {
       throw new IOException("the rail is closing");
     }
     if (open == null) {
       try {
-        open = new Port(this, address);
+        open = new CardPort(this, address);
       } catch (IOException e) {
         throw new IOException(
             "cannot open the RDMA device of "
@@ -110,7 +110,7 @@ final class RailLoop implements Executor, TaskThread.Work {
 
   /** For tasks: shrinks the pools to this rail's share. */
   void rebalance() {
-    Port open = port;
+    CardPort open = port;
     if (open != null) {
       open.rebalance();
     }
@@ -121,7 +121,7 @@ final class RailLoop implements Executor, TaskThread.Work {
     execute(
         () -> {
           stopping = true;
-          Port open = port;
+          CardPort open = port;
           if (open != null) {
             open.shutDown(null);
           }
@@ -131,7 +131,7 @@ final class RailLoop implements Executor, TaskThread.Work {
 
   @Override
   public void turn() throws IOException {
-    Port open = port;
+    CardPort open = port;
     if (open == null) {
       if (!stopping && thread.mayFallAsleep()) {
         LockSupport.park(this);
@@ -146,7 +146,7 @@ final class RailLoop implements Executor, TaskThread.Work {
 
   @Override
   public void wake() {
-    Port open = port;
+    CardPort open = port;
     if (open == null) {
       thread.unpark();
     } else {
@@ -156,7 +156,7 @@ final class RailLoop implements Executor, TaskThread.Work {
 
   @Override
   public void onFailure(Throwable cause) {
-    Port open = port;
+    CardPort open = port;
     if (open != null) {
       abandon(open, cause);
     }
@@ -168,7 +168,7 @@ final class RailLoop implements Executor, TaskThread.Work {
   }
 
   /** For tasks. The engine listens again when it finds that the listeners have gone. */
-  void abandon(Port broken, Throwable cause) {
+  void abandon(CardPort broken, Throwable cause) {
     if (!broken.isShutDown()) {
       LOG.warn(
           "RDMA rail {} failed, and is opened again once its device works: {}",
@@ -179,7 +179,7 @@ final class RailLoop implements Executor, TaskThread.Work {
     }
   }
 
-  private void drive(Port open) throws IOException {
+  private void drive(CardPort open) throws IOException {
     open.dispatchEvents();
     if (System.nanoTime() - trimDueNanos >= 0) {
       trimDueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(TRIM_MS);

@@ -5,7 +5,7 @@ import io.multirail.rdma.verbs.CompletionStatus;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Message;
-import io.multirail.transport.internal.SendMemory;
+import io.multirail.transport.SendMemory;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Queue;

@@ -55,7 +55,7 @@ final class RdmaTransport implements Transport {
     caller.execute(
         () -> {
           try {
-            Port open = loop.port(rail.address());
+            CardPort open = loop.port(rail.address());
             bound.complete(
                 open.listen(rail.address(), port, id -> accept(loop, open, id, acceptor)));
           } catch (IOException | RuntimeException | Error e) {
@@ -112,7 +112,7 @@ final class RdmaTransport implements Transport {
       if (remote.isUnresolved()) {
         throw new IOException(remote + " has no address");
       }
-      Port port = loop.port(local);
+      CardPort port = loop.port(local);
       endpoint = port.attach(port.device.bind(local, 0), true, connection);
     } catch (IOException | RuntimeException e) {
       connection.failToStart(e);
@@ -122,7 +122,7 @@ final class RdmaTransport implements Transport {
   }
 
   private void accept(
-      RailLoop loop, Port port, long id, Function<Connection, ConnectionHandler> acceptor) {
+      RailLoop loop, CardPort port, long id, Function<Connection, ConnectionHandler> acceptor) {
     try {
       port.attach(id, false, new RdmaConnection(loop)).accept(acceptor);
     } catch (IOException e) {

@@ -1,11 +1,11 @@
 package io.multirail.rdma;
 
+import io.multirail.rdma.verbs.AsyncEvent;
 import io.multirail.rdma.verbs.Binding;
 import io.multirail.rdma.verbs.CmEvent;
 import io.multirail.rdma.verbs.CompletionHandler;
 import io.multirail.rdma.verbs.Device;
 import io.multirail.rdma.verbs.Region;
-import io.multirail.rdma.verbs.internal.AsyncEvent;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -1,7 +1,7 @@
 package io.multirail.rdma;
 
 import io.multirail.transport.ConnectionHandler;
-import io.multirail.transport.internal.Loan;
+import io.multirail.transport.Loan;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;

@@ -1,5 +1,7 @@
 package io.multirail.spark;
 
+import io.multirail.spark.install.Installation;
+import io.multirail.spark.install.TransferPlan;
 import io.multirail.spark.report.RailTotals;
 import java.util.Map;
 import org.apache.spark.SparkContext;

@@ -1,5 +1,6 @@
 package io.multirail.spark;
 
+import io.multirail.spark.install.Installation;
 import io.multirail.spark.report.RailTotals;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;

@@ -1,6 +1,7 @@
 package io.multirail.spark;
 
 import io.multirail.config.Settings;
+import io.multirail.spark.install.TransferPlan;
 import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.RailMetrics;
 import io.multirail.spark.report.RailReport;

@@ -1,17 +1,21 @@
 package io.multirail.engine;
 
+import io.multirail.block.FetchSession;
 import io.multirail.config.Assignment;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
-import io.multirail.config.internal.Version;
+import io.multirail.config.Version;
 import io.multirail.fetch.FetchOptions;
-import io.multirail.fetch.FetchSession;
 import io.multirail.fetch.Fetcher;
-import io.multirail.health.Silence;
-import io.multirail.internal.host.Allowance;
-import io.multirail.internal.host.HostLimits;
+import io.multirail.fetch.connection.Silence;
+import io.multirail.host.HostLimits;
+import io.multirail.live.HostWatch;
+import io.multirail.live.OpenRails;
+import io.multirail.live.Platform;
+import io.multirail.live.Transports;
 import io.multirail.memory.Landings;
 import io.multirail.memory.PagePool;
+import io.multirail.rail.RateLimiter;
 import io.multirail.security.Security;
 import io.multirail.serve.Server;
 import io.multirail.status.EngineStatus;
@@ -189,7 +193,7 @@ public final class Engine implements AutoCloseable {
 
   private void startPacing() {
     if (!pacing.getAndSet(true)) {
-      repeat(rails::pace, Allowance.REFILL_NANOS);
+      repeat(rails::pace, RateLimiter.REFILL_NANOS);
     }
   }
 

@@ -1,7 +1,8 @@
 package io.multirail.engine;
 
+import io.multirail.block.SpillFiles;
 import io.multirail.config.Settings;
-import io.multirail.memory.SpillFiles;
+import io.multirail.live.Platform;
 import io.multirail.rail.Rail;
 import io.multirail.security.Security;
 import io.multirail.select.Protection;
@@ -14,19 +15,19 @@ import org.jspecify.annotations.Nullable;
 
 /** What an adapter tells an {@link Engine} beyond the settings. */
 public final class EngineBuilder {
-  final Settings settings;
-  final Security security;
-  String name = "process " + ProcessHandle.current().pid();
+  public final Settings settings;
+  public final Security security;
+  public String name = "process " + ProcessHandle.current().pid();
   @Nullable BlockSource source;
   SpillFiles spillFiles = () -> Files.createTempFile("multirail-", ".spill");
   Duration peerTimeout = Duration.ofMinutes(2);
   long directMemoryBytes = Long.MAX_VALUE;
-  int ordinal;
-  @Nullable String ownHost;
-  int ownPort;
+  public int ordinal;
+  public @Nullable String ownHost;
+  public int ownPort;
   @Nullable List<Rail> rails;
-  Protection protection = Protection.NONE;
-  Platform platform = new JvmPlatform();
+  public Protection protection = Protection.NONE;
+  public Platform platform = new JvmPlatform();
 
   EngineBuilder(Settings settings, Security security) {
     this.settings = settings;

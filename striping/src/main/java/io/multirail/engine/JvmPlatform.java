@@ -1,6 +1,7 @@
 package io.multirail.engine;
 
-import io.multirail.discovery.HostSensor;
+import io.multirail.host.HostSensor;
+import io.multirail.live.Platform;
 import io.multirail.transport.TransportProvider;
 import java.util.List;
 import java.util.ServiceLoader;

@@ -3,8 +3,8 @@ package io.multirail.engine;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
-import io.multirail.internal.pages.Pages;
 import io.multirail.memory.PagePool;
+import io.multirail.memory.Pages;
 import java.lang.management.ManagementFactory;
 
 /** Works out {@code maxMemory}, and divides it. */

@@ -3,8 +3,8 @@ package io.multirail.fetch;
 import static java.util.stream.Collectors.toList;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.multirail.internal.connections.PeerLock;
-import io.multirail.internal.transfers.Order;
+import io.multirail.fetch.shared.PeerLock;
+import io.multirail.fetch.transfer.Order;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,9 +1,12 @@
 package io.multirail.fetch;
 
-import io.multirail.internal.connections.PeerLock;
-import io.multirail.internal.transfers.Order;
-import io.multirail.memory.BlockData;
-import io.multirail.memory.Destination;
+import io.multirail.block.BlockData;
+import io.multirail.block.Destination;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
+import io.multirail.block.OutstandingBlocks;
+import io.multirail.fetch.shared.PeerLock;
+import io.multirail.fetch.transfer.Order;
 import io.multirail.wire.Advertisement;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +22,7 @@ final class Fetch implements Order {
   private final Object task;
   private final Destination destination;
   private final FetchListener listener;
-  private final Outstanding outstanding;
+  private final OutstandingBlocks outstanding;
   private final Consumer<Fetch> onEnd;
   private volatile long waitingSinceNanos;
 
@@ -38,7 +41,7 @@ final class Fetch implements Order {
     this.destination = destination;
     this.listener = listener;
     this.onEnd = onEnd;
-    outstanding = new Outstanding(blockIds);
+    outstanding = new OutstandingBlocks(blockIds);
     waitingSinceNanos = arrivedNanos;
   }
 

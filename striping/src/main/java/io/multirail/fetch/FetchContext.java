@@ -1,9 +1,9 @@
 package io.multirail.fetch;
 
-import io.multirail.discovery.RouteLookup;
-import io.multirail.internal.connections.Commons;
-import io.multirail.internal.transfers.BlockSizes;
-import io.multirail.internal.transfers.Spilling;
+import io.multirail.fetch.shared.BlockSizes;
+import io.multirail.fetch.shared.FetcherContext;
+import io.multirail.fetch.shared.SpillCredit;
+import io.multirail.host.RouteLookup;
 import io.multirail.memory.Landings;
 import io.multirail.rail.Rail;
 import io.multirail.transport.Transport;
@@ -14,11 +14,11 @@ import java.util.function.LongSupplier;
 final class FetchContext {
   final FetchOptions options;
   final LongSupplier clock;
-  final Commons commons;
-  final Spilling spilling;
+  final FetcherContext commons;
+  final SpillCredit spilling;
   final Deadlines deadlines;
   final BlockSizes sizes = new BlockSizes();
-  final Rounds rounds = new Rounds();
+  final TickSchedule rounds = new TickSchedule();
 
   FetchContext(
       FetchOptions options,
@@ -28,8 +28,10 @@ final class FetchContext {
       LongSupplier clock) {
     this.options = options;
     this.clock = clock;
-    spilling = new Spilling(landings);
-    commons = new Commons(options.terms, transports, routes, spilling.awaited(), clock.getAsLong());
+    spilling = new SpillCredit(landings);
+    commons =
+        new FetcherContext(
+            options.terms, transports, routes, spilling.awaited(), clock.getAsLong());
     deadlines = new Deadlines(options.terms.peerTimeoutNanos, clock.getAsLong());
   }
 }

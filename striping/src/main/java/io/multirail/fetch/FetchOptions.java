@@ -3,8 +3,8 @@ package io.multirail.fetch;
 import io.multirail.config.Keys;
 import io.multirail.config.SchedulerKind;
 import io.multirail.config.Settings;
-import io.multirail.internal.connections.PeerConnections;
-import io.multirail.internal.connections.Terms;
+import io.multirail.fetch.path.PeerPaths;
+import io.multirail.fetch.shared.Terms;
 import io.multirail.security.Security;
 import java.time.Duration;
 import java.util.UUID;
@@ -41,7 +41,7 @@ public final class FetchOptions {
   }
 
   /** The stall timeouts for which work may wait for a path, unless the peer timeout ends first. */
-  int patience(PeerConnections.Prospect prospect) {
+  int patience(PeerPaths.Prospect prospect) {
     switch (prospect) {
       case WAITING_FOR_ROOM:
       case CONNECTING:

@@ -2,10 +2,11 @@ package io.multirail.fetch;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
-import io.multirail.discovery.RouteLookup;
-import io.multirail.internal.connections.LocalRail;
-import io.multirail.internal.connections.PeerConnections;
+import io.multirail.fetch.path.PeerPaths;
+import io.multirail.fetch.shared.LocalRail;
+import io.multirail.host.RouteLookup;
 import io.multirail.memory.Landings;
 import io.multirail.rail.Rail;
 import io.multirail.select.Protection;
@@ -58,8 +59,8 @@ public final class Fetcher implements AutoCloseable {
   }
 
   /**
-   * To be called {@link io.multirail.health.Silence#TICKS_PER_STALL_TIMEOUT} times per stall
-   * timeout, never making up for calls that were missed.
+   * To be called {@link io.multirail.fetch.connection.Silence#TICKS_PER_STALL_TIMEOUT} times per
+   * stall timeout, never making up for calls that were missed.
    */
   public void tick() {
     context.deadlines.tick(
@@ -114,8 +115,8 @@ public final class Fetcher implements AutoCloseable {
       loads.put(local.rail(), load);
       byName.put(local.rail().name(), load);
     }
-    PeerConnections.Tally tally =
-        new PeerConnections.Tally() {
+    PeerPaths.Tally tally =
+        new PeerPaths.Tally() {
           @Override
           public void onWorkingPath(Rail local, boolean active) {
             loadOf(local).ifPresent(load -> load.addWorkingPath(active));

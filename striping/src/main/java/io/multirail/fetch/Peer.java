@@ -1,15 +1,15 @@
 package io.multirail.fetch;
 
 import io.multirail.config.SchedulerKind;
-import io.multirail.health.Silence;
-import io.multirail.internal.connections.Path;
-import io.multirail.internal.connections.PeerConnections;
-import io.multirail.internal.connections.PeerLock;
-import io.multirail.internal.connections.Request;
-import io.multirail.internal.connections.Terms;
-import io.multirail.internal.transfers.Order;
-import io.multirail.internal.transfers.PeerTransfers;
-import io.multirail.schedule.Scheduler;
+import io.multirail.fetch.connection.Request;
+import io.multirail.fetch.connection.Silence;
+import io.multirail.fetch.path.Path;
+import io.multirail.fetch.path.PeerPaths;
+import io.multirail.fetch.schedule.Scheduler;
+import io.multirail.fetch.shared.PeerLock;
+import io.multirail.fetch.shared.Terms;
+import io.multirail.fetch.transfer.Order;
+import io.multirail.fetch.transfer.PeerTransfers;
 import io.multirail.status.PathStatus;
 import io.multirail.wire.Advertisement;
 import io.multirail.wire.Protocol;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * One serving process: matches the transfers that wait for it with the connections that reach it.
  * Any thread may call it; all its state, and theirs, belongs to its {@link PeerLock}.
  */
-final class Peer implements Rounds.Member {
+final class Peer implements TickSchedule.Member {
   /** Failed paths are probed for this many stall timeouts after the last fetch. */
   private static final int PROBE_AFTER_USE = 10;
 
@@ -44,13 +44,13 @@ final class Peer implements Rounds.Member {
   private final FetchOptions options;
   private final Terms terms;
   private final Advertisement address;
-  private final Rounds rounds;
+  private final TickSchedule rounds;
   private final Consumer<Peer> forget;
   private final PeerLock lock;
-  private final PeerConnections connections;
+  private final PeerPaths connections;
   private final PeerTransfers transfers;
   private final Scheduler scheduler;
-  private final Reach reach;
+  private final PeerAvailability reach;
   private final List<CompletableFuture<List<PathStatus>>> probes = new ArrayList<>();
   private long lastUsedNanos;
   private long lastAnsweredCheckNanos;
@@ -73,7 +73,7 @@ final class Peer implements Rounds.Member {
     lock =
         new PeerLock(
             context.clock, this::dispatch, this::startAfresh, context.commons::wakeWaiting);
-    connections = new PeerConnections(context.commons, lock, address, new ConnectionEvents());
+    connections = new PeerPaths(context.commons, lock, address, new ConnectionEvents());
     transfers =
         new PeerTransfers(
             terms,
@@ -83,7 +83,7 @@ final class Peer implements Rounds.Member {
             context.sizes,
             connections::releaseLease);
     scheduler = Scheduler.of(options.scheduler);
-    reach = new Reach(terms.stallNanos);
+    reach = new PeerAvailability(terms.stallNanos);
     lastUsedNanos = lock.nowNanos();
     lastAnsweredCheckNanos = lastUsedNanos;
     knownRevision = address.revision();
@@ -123,7 +123,8 @@ final class Peer implements Rounds.Member {
   void expire(Order order, String silence) {
     lock.change(
         () -> {
-          String why = reach.is(Reach.State.WAITING) ? whyUnreached() : address + " " + silence;
+          String why =
+              reach.is(PeerAvailability.State.WAITING) ? whyUnreached() : address + " " + silence;
           transfers.fail(order, Order.Fault.PEER_UNREACHED, why);
         });
   }
@@ -136,7 +137,7 @@ final class Peer implements Rounds.Member {
     lock.change(
         () -> {
           probes.add(result);
-          if (!reach.is(Reach.State.STOPPED)) {
+          if (!reach.is(PeerAvailability.State.STOPPED)) {
             connections.beginProbe();
           }
         });
@@ -159,7 +160,7 @@ final class Peer implements Rounds.Member {
     lock.change(
         () -> {
           checks.incrementAndGet();
-          if (!inUse && !reach.is(Reach.State.STOPPED)) {
+          if (!inUse && !reach.is(PeerAvailability.State.STOPPED)) {
             checking = true;
             checkEndsNanos = lock.nowNanos() + CHECK_LASTS * terms.stallNanos;
             connections.check();
@@ -168,14 +169,14 @@ final class Peer implements Rounds.Member {
   }
 
   void stop() {
-    lock.change(() -> reach.moveTo(Reach.State.STOPPED));
+    lock.change(() -> reach.moveTo(PeerAvailability.State.STOPPED));
   }
 
   int batchCount() {
     return lock.read(transfers::batchCount);
   }
 
-  void report(PeerConnections.Tally tally) {
+  void report(PeerPaths.Tally tally) {
     lock.inspect(() -> connections.report(tally));
   }
 
@@ -218,7 +219,7 @@ final class Peer implements Rounds.Member {
 
   private void checkPatience() {
     lookUpIfUnanswered();
-    if (connections.prospect() != PeerConnections.Prospect.WAITING_FOR_ROOM) {
+    if (connections.prospect() != PeerPaths.Prospect.WAITING_FOR_ROOM) {
       reach.onTickInVain();
     }
     if (options.fallback && connections.isSilentFor(options.silenceBeforeFallback)) {
@@ -247,7 +248,7 @@ final class Peer implements Rounds.Member {
       reach.onNewPaths();
     }
     knownRevision = connections.address().revision();
-    if (reach.is(Reach.State.STOPPED)) {
+    if (reach.is(PeerAvailability.State.STOPPED)) {
       transfers.failAll(Order.Fault.LOCAL, "The engine has stopped");
       connections.disconnect();
     }
@@ -279,7 +280,10 @@ final class Peer implements Rounds.Member {
       waitOrGiveUp(now);
       return;
     }
-    reach.moveTo(connections.isActive(paths.get(0)) ? Reach.State.REACHED : Reach.State.ON_STANDBY);
+    reach.moveTo(
+        connections.isActive(paths.get(0))
+            ? PeerAvailability.State.REACHED
+            : PeerAvailability.State.ON_STANDBY);
     for (int i = 0; i < paths.size(); i++) {
       paths.get(i).flow().age(now);
     }
@@ -339,7 +343,8 @@ final class Peer implements Rounds.Member {
     reach.onNoPath(now);
     if (reach.hasWaited(options.patience(connections.prospect()))) {
       // With a fallback at hand, later fetches need not wait again until a path passes.
-      reach.moveTo(options.fallback ? Reach.State.GIVEN_UP : Reach.State.WAITING);
+      reach.moveTo(
+          options.fallback ? PeerAvailability.State.GIVEN_UP : PeerAvailability.State.WAITING);
       transfers.failAll(Order.Fault.PEER_UNREACHED, whyUnreached());
     }
   }
@@ -359,7 +364,7 @@ final class Peer implements Rounds.Member {
   }
 
   private void finishProbes() {
-    if (reach.is(Reach.State.STOPPED) || connections.continueProbe()) {
+    if (reach.is(PeerAvailability.State.STOPPED) || connections.continueProbe()) {
       List<PathStatus> status = connections.status();
       probes.forEach(probe -> lock.afterUnlock(() -> probe.complete(status)));
       probes.clear();
@@ -373,11 +378,11 @@ final class Peer implements Rounds.Member {
   private boolean probesFailedPaths() {
     long sinceUse = inUse ? 0 : lock.nowNanos() - lastUsedNanos;
     return connections.hasFailedPaths()
-        && !reach.is(Reach.State.STOPPED)
+        && !reach.is(PeerAvailability.State.STOPPED)
         && sinceUse < Math.min(terms.idleNanos, PROBE_AFTER_USE * terms.stallNanos);
   }
 
-  private final class ConnectionEvents implements PeerConnections.Owner {
+  private final class ConnectionEvents implements PeerPaths.Owner {
     @Override
     public void onPathPassed(boolean active) {
       reach.onPathPassed(active);

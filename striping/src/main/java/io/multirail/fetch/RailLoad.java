@@ -1,6 +1,6 @@
 package io.multirail.fetch;
 
-import io.multirail.internal.connections.LocalRail;
+import io.multirail.fetch.shared.LocalRail;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,10 @@
 package io.multirail.fetch;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.multirail.internal.transfers.Order;
-import io.multirail.memory.Destination;
+import io.multirail.block.Destination;
+import io.multirail.block.FetchListener;
+import io.multirail.block.FetchSession;
+import io.multirail.fetch.transfer.Order;
 import io.multirail.wire.Advertisement;
 import io.multirail.wire.Protocol;
 import java.nio.charset.StandardCharsets;

@@ -3,7 +3,9 @@ package io.multirail.memory;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.multirail.internal.pages.FilePlace;
+import io.multirail.block.BulkStream;
+import io.multirail.block.FilePlace;
+import io.multirail.block.SpillFiles;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;

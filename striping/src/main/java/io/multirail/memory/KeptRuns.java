@@ -1,7 +1,6 @@
 package io.multirail.memory;
 
-import io.multirail.internal.pages.Pages;
-import io.multirail.transport.internal.Loan;
+import io.multirail.transport.Loan;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

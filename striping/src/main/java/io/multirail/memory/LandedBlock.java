@@ -1,6 +1,7 @@
 package io.multirail.memory;
 
-import io.multirail.internal.pages.FilePlace;
+import io.multirail.block.BlockData;
+import io.multirail.block.FilePlace;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package io.multirail.memory;
 
-import io.multirail.transport.internal.Loan;
+import io.multirail.transport.Loan;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,7 @@
 package io.multirail.memory;
 
-import io.multirail.internal.pages.Pages;
+import io.multirail.block.Destination;
+import io.multirail.block.SpillFiles;
 import io.multirail.wire.BatchLayout;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -1,7 +1,7 @@
 package io.multirail.memory;
 
-import io.multirail.internal.pages.Pages;
-import io.multirail.transport.internal.Loan;
+import io.multirail.block.BulkStream;
+import io.multirail.transport.Loan;
 import io.multirail.wire.BatchLayout;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,5 @@
 package io.multirail.memory;
 
-import io.multirail.internal.pages.Pages;
 import java.nio.ByteBuffer;
 
 /** A memory budget, and the pages that back it. It never waits. Any thread may call it. */

@@ -1,9 +1,7 @@
 package io.multirail.memory;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.multirail.internal.pages.Extent;
-import io.multirail.internal.pages.Pages;
-import io.multirail.transport.internal.Loan;
+import io.multirail.transport.Loan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;

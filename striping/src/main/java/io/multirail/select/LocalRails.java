@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.toUnmodifiableList;
 import io.multirail.config.Keys;
 import io.multirail.config.Locality;
 import io.multirail.config.Settings;
-import io.multirail.discovery.HostDescription;
+import io.multirail.host.HostDescription;
 import io.multirail.rail.BandwidthSource;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailPair;
@@ -54,30 +54,31 @@ public final class LocalRails {
   }
 
   public static LocalRails choose(HostDescription host, Settings settings, ProcessFacts process) {
-    OwnWay way = process.ownAddress.flatMap(address -> OwnWay.find(host, address)).orElse(null);
+    JobAddress way =
+        process.ownAddress.flatMap(address -> JobAddress.find(host, address)).orElse(null);
 
-    List<Port> ports = new Ports(host, settings, process, way).all();
+    List<CandidatePort> ports = new CandidatePorts(host, settings, process, way).all();
     Protection protection = Protection.over(ports, host, settings, process, way);
-    Map<Port, Verdict> verdicts = new HashMap<>();
-    for (Port port : ports) {
-      Screening.reject(port, settings, protection)
+    Map<CandidatePort, Verdict> verdicts = new HashMap<>();
+    for (CandidatePort port : ports) {
+      PortScreening.reject(port, settings, protection)
           .or(
               () ->
                   Optional.ofNullable(process.unusable.get(port.name()))
                       .map(why -> Verdict.faulty(port, why)))
           .ifPresent(verdict -> verdicts.put(port, verdict));
     }
-    List<Port> usable = new ArrayList<>(ports);
+    List<CandidatePort> usable = new ArrayList<>(ports);
     usable.removeAll(verdicts.keySet());
-    Sharing sharing = new Sharing(host, settings, usable, way, protection);
+    PortMerging sharing = new PortMerging(host, settings, usable, way, protection);
     sharing.merged().forEach((port, why) -> verdicts.put(port, Verdict.idle(port, why)));
     usable.removeAll(verdicts.keySet());
 
     Locality locality = settings.get(Keys.LOCALITY);
-    Placement placement = new Placement(host.numa(), usedAmong(usable, settings));
+    NumaPlacement placement = new NumaPlacement(host.numa(), usedAmong(usable, settings));
     Map<String, Reason> shunned = placement.shunned(locality, process.ordinal);
-    Map<Port, Rail> rails = new LinkedHashMap<>();
-    for (Port port : usable) {
+    Map<CandidatePort, Rail> rails = new LinkedHashMap<>();
+    for (CandidatePort port : usable) {
       Reason reason = shunned.get(port.capacity());
       if (reason != null) {
         verdicts.put(port, Verdict.idle(port, reason));
@@ -103,7 +104,7 @@ public final class LocalRails {
     return new LocalRails(inOrder, host, settings, protection);
   }
 
-  private static List<Port> usedAmong(List<Port> usable, Settings settings) {
+  private static List<CandidatePort> usedAmong(List<CandidatePort> usable, Settings settings) {
     List<Rail> rails = usable.stream().map(port -> port.toRail(0)).collect(toList());
     List<RailPair> active = PathSelector.selectAlike(rails, settings).active();
     return usable.stream()
@@ -112,7 +113,7 @@ public final class LocalRails {
   }
 
   private static Verdict judge(
-      Port port, Rail rail, PathSelection paths, Optional<String> confinement) {
+      CandidatePort port, Rail rail, PathSelection paths, Optional<String> confinement) {
     RailPair alike = new RailPair(rail, rail);
     if (!paths.active().contains(alike)) {
       Reason shared = new Reason("verbs drive this port, as " + rail.port());
@@ -165,13 +166,13 @@ public final class LocalRails {
   /** Whole sentences for the log, those of {@link Settings#warnings} included. */
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>(settingWarnings());
-    warnings.addAll(Warnings.ofPorts(host.hostName(), verdicts));
-    Folding.find(host, rails()).ifPresent(folding -> warnings.add(folding.toString()));
+    warnings.addAll(HostWarnings.ofPorts(host.hostName(), verdicts));
+    ArpFolding.find(host, rails()).ifPresent(folding -> warnings.add(folding.toString()));
     return warnings;
   }
 
   /** The part of {@link #warnings} about settings that miss their mark on this host. */
   public List<String> settingWarnings() {
-    return Warnings.ofSettings(host.hostName(), verdicts, settings);
+    return HostWarnings.ofSettings(host.hostName(), verdicts, settings);
   }
 }

@@ -30,7 +30,7 @@ public final class PathSelector {
    */
   public static PathSelection select(
       List<Rail> local, List<Rail> remote, Settings settings, Set<RailPair> failed) {
-    return select(local, remote, settings, failed, Passage.OPEN);
+    return select(local, remote, settings, failed, PeerProtection.OPEN);
   }
 
   /** The same, among the paths that the passage allows. */
@@ -39,7 +39,7 @@ public final class PathSelector {
       List<Rail> remote,
       Settings settings,
       Set<RailPair> failed,
-      Passage passage) {
+      PeerProtection passage) {
     return select(local, remote, settings, settings.get(Keys.PAIRS), failed, passage);
   }
 
@@ -47,7 +47,7 @@ public final class PathSelector {
    * Whether a pair is only worth a try: no subnet, setting or use by the job says that it works.
    */
   public static boolean isGuess(RailPair pair, Settings settings) {
-    return Wiring.isGuess(pair)
+    return RailPairing.isGuess(pair)
         && settings.get(Keys.PAIRS).stream()
             .flatMap(cable -> Stream.of(cable.getKey(), cable.getValue()))
             .noneMatch(pair.local()::answersTo);
@@ -55,7 +55,7 @@ public final class PathSelector {
 
   /** The paths to a peer that is equipped and wired just like this host. */
   static PathSelection selectAlike(List<Rail> rails, Settings settings) {
-    return select(rails, rails, settings, List.of(), Set.of(), Passage.OPEN);
+    return select(rails, rails, settings, List.of(), Set.of(), PeerProtection.OPEN);
   }
 
   private static PathSelection select(
@@ -64,8 +64,8 @@ public final class PathSelector {
       Settings settings,
       List<Map.Entry<String, String>> forced,
       Set<RailPair> failed,
-      Passage passage) {
-    Wiring wiring = new Wiring(local, remote, forced, passage);
+      PeerProtection passage) {
+    RailPairing wiring = new RailPairing(local, remote, forced, passage);
     List<RailPair> matched = wiring.match(failed);
     int topTier = matched.isEmpty() ? 0 : matched.get(0).exclusivity();
     int bestMbps =
@@ -157,11 +157,11 @@ public final class PathSelector {
   }
 
   private static String whyLeftOut(
-      Rail rail, List<Rail> remote, Wiring wiring, Set<RailPair> failed) {
+      Rail rail, List<Rail> remote, RailPairing wiring, Set<RailPair> failed) {
     if (remote.stream().noneMatch(far -> far.kind() == rail.kind())) {
       return "the peer has no " + rail.kind() + " rail";
     }
-    if (remote.stream().allMatch(far -> Wiring.ways(rail, far).isEmpty())) {
+    if (remote.stream().allMatch(far -> RailPairing.ways(rail, far).isEmpty())) {
       return rail.isRouted()
           ? "the peer has no rail at the job's address"
           : "the peer's "
@@ -175,7 +175,7 @@ public final class PathSelector {
     if (own.isEmpty()) {
       return "the pairs setting leaves it no " + rail.kind() + " rail of the peer";
     }
-    if (own.stream().allMatch(Wiring::isGuess)) {
+    if (own.stream().allMatch(RailPairing::isGuess)) {
       return PathSelection.NO_RAIL_ON_SUBNET;
     }
     return own.stream()

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.toList;
 import io.multirail.config.Keys;
 import io.multirail.config.RailPattern;
 import io.multirail.config.Settings;
-import io.multirail.discovery.HostDescription;
-import io.multirail.discovery.NeighbourWays;
-import io.multirail.discovery.NetInterface;
-import io.multirail.discovery.RouteLookup;
-import io.multirail.discovery.Way;
+import io.multirail.host.HostDescription;
+import io.multirail.host.JobRoute;
+import io.multirail.host.NeighbourRoutes;
+import io.multirail.host.NetInterface;
+import io.multirail.host.RouteLookup;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import java.io.IOException;
@@ -52,7 +52,7 @@ public final class Protection {
 
   private final HostDescription host;
   private final List<RailPattern> include;
-  private final @Nullable OwnWay way;
+  private final @Nullable JobAddress way;
   private final boolean waived;
 
   /** The addresses that {@code include} names, each with whether for verbs. */
@@ -61,7 +61,7 @@ public final class Protection {
   private Optional<String> confinement = Optional.empty();
 
   private Protection(
-      HostDescription host, List<RailPattern> include, @Nullable OwnWay way, boolean waived) {
+      HostDescription host, List<RailPattern> include, @Nullable JobAddress way, boolean waived) {
     this.host = host;
     this.include = include;
     this.way = way;
@@ -70,19 +70,19 @@ public final class Protection {
 
   /** Also marks those addresses of the ports that the process must leave alone. */
   static Protection over(
-      List<Port> ports,
+      List<CandidatePort> ports,
       HostDescription host,
       Settings settings,
       ProcessFacts process,
-      @Nullable OwnWay way) {
+      @Nullable JobAddress way) {
     Protection rule = new Protection(host, settings.get(Keys.INCLUDE), way, process.encrypted);
     // While a tunnel is made anew its address is gone, and nothing may open outside it.
     rule.confinement =
         rule.findConfinement().or(() -> process.formerConfinement.filter(why -> way == null));
     boolean keepsPrivate =
         process.ownAddress.map(Protection::isPrivate).orElseGet(() -> hasPrivateNic(host));
-    for (Port port : ports) {
-      for (Address address : port.addresses()) {
+    for (CandidatePort port : ports) {
+      for (PortAddress address : port.addresses()) {
         InetAddress ip = address.cidr().address();
         if (rule.names(address)) {
           rule.named.add(Map.entry(ip, port.verbsPort().isPresent()));
@@ -109,17 +109,17 @@ public final class Protection {
    * @param railPorts the TCP port of the peer's rail at an address; 0 if it has none there
    * @param before stays in force while the kernel has no route, or no time to answer
    */
-  public Passage towards(
+  public PeerProtection towards(
       @Nullable InetSocketAddress peer,
       ToIntFunction<InetAddress> railPorts,
       RouteLookup routes,
-      Passage before) {
+      PeerProtection before) {
     if (peer == null || peer.getAddress().isLoopbackAddress()) {
-      return new Passage(this, null, null, "", true);
+      return new PeerProtection(this, null, null, "", true);
     }
     String subject = "the job's traffic to " + peer.getAddress().getHostAddress();
     try {
-      Way found = wayTo(peer, routes);
+      JobRoute found = wayTo(peer, routes);
       if (found.interfaceNames.isEmpty() && !found.forbidden) {
         return before.under(this, peer.getAddress());
       }
@@ -131,7 +131,7 @@ public final class Protection {
               || portOnIt == 0
               || guardOf(wayTo(new InetSocketAddress(peer.getAddress(), portOnIt), routes))
                   .isPresent();
-      return new Passage(
+      return new PeerProtection(
           this,
           peer.getAddress(),
           found.source,
@@ -140,7 +140,7 @@ public final class Protection {
     } catch (IOException e) {
       return before.isKnown() && !(e instanceof RouteLookup.UnavailableException)
           ? before.under(this, peer.getAddress())
-          : new Passage(
+          : new PeerProtection(
               this,
               peer.getAddress(),
               null,
@@ -155,7 +155,7 @@ public final class Protection {
   }
 
   /** For a port whose addresses do not tell, as when it has none. */
-  Optional<Reason> whyHeldBack(Port port) {
+  Optional<Reason> whyHeldBack(CandidatePort port) {
     return confinement
         .filter(
             why ->
@@ -186,7 +186,7 @@ public final class Protection {
   }
 
   Reason heldBack(String why, String portName) {
-    String remedy = Address.includeAlso(portName, include);
+    String remedy = PortAddress.includeAlso(portName, include);
     // A job on loopback has no other host to miss a NIC for.
     return isOnLoopback() ? new Reason(why, remedy) : Reason.heldBack(why, remedy);
   }
@@ -195,13 +195,13 @@ public final class Protection {
     return PRIVATE.stream().anyMatch(range -> range.contains(address));
   }
 
-  private Way wayTo(InetSocketAddress peer, RouteLookup routes) throws IOException {
+  private JobRoute wayTo(InetSocketAddress peer, RouteLookup routes) throws IOException {
     InetSocketAddress target =
         peer.getPort() > 0 ? peer : new InetSocketAddress(peer.getAddress(), RouteLookup.ANY_PORT);
-    return Way.to(target, Optional.ofNullable(way).map(own -> own.cidr.address()), routes);
+    return JobRoute.to(target, Optional.ofNullable(way).map(own -> own.cidr.address()), routes);
   }
 
-  private Optional<String> guardOf(Way found) {
+  private Optional<String> guardOf(JobRoute found) {
     if (found.underIpsec) {
       return Optional.of("is under an IPsec policy");
     }
@@ -229,7 +229,7 @@ public final class Protection {
       return Optional.of(
           "a pod cannot see whether Kubernetes encrypts its first network, so the data stays on that");
     }
-    for (Map.Entry<String, Way> neighbour : NeighbourWays.of(host).entrySet()) {
+    for (Map.Entry<String, JobRoute> neighbour : NeighbourRoutes.of(host).entrySet()) {
       Optional<String> guard = guardOf(neighbour.getValue());
       if (guard.isPresent()) {
         return Optional.of(
@@ -240,7 +240,7 @@ public final class Protection {
                 + ", so the data goes the same way");
       }
     }
-    return NeighbourWays.whyUnknown(host)
+    return NeighbourRoutes.whyUnknown(host)
         .map(
             why ->
                 "routes cannot be looked up ("
@@ -253,7 +253,7 @@ public final class Protection {
   }
 
   /** A range around the job's address says where the job is, and not how to get there. */
-  private boolean names(Address address) {
+  private boolean names(PortAddress address) {
     return include.stream()
         .filter(pattern -> !pattern.matchesEverything() && address.matches(pattern))
         .anyMatch(

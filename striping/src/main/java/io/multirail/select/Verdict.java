@@ -1,6 +1,7 @@
 package io.multirail.select;
 
 import io.multirail.rail.Rail;
+import io.multirail.rail.RailState;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ public final class Verdict {
     FAULT
   }
 
-  private final Port port;
+  private final CandidatePort port;
   private final RailState state;
   private final Reason reason;
   private final @Nullable Rail rail;
@@ -20,7 +21,7 @@ public final class Verdict {
   private final Trouble trouble;
 
   private Verdict(
-      Port port,
+      CandidatePort port,
       RailState state,
       Reason reason,
       @Nullable Rail rail,
@@ -34,24 +35,24 @@ public final class Verdict {
     this.trouble = trouble;
   }
 
-  static Verdict used(Port port, Rail rail, Reason reason, double expectedShare) {
+  static Verdict used(CandidatePort port, Rail rail, Reason reason, double expectedShare) {
     return new Verdict(port, RailState.USED, reason, rail, expectedShare, Trouble.NONE);
   }
 
-  static Verdict standby(Port port, Rail rail, Reason reason) {
+  static Verdict standby(CandidatePort port, Rail rail, Reason reason) {
     return new Verdict(port, RailState.STANDBY, reason, rail, 0, Trouble.NONE);
   }
 
-  static Verdict idle(Port port, Reason reason) {
+  static Verdict idle(CandidatePort port, Reason reason) {
     return new Verdict(port, RailState.IDLE, reason, null, 0, Trouble.NONE);
   }
 
-  static Verdict down(Port port, String reason) {
+  static Verdict down(CandidatePort port, String reason) {
     return new Verdict(port, RailState.IDLE, new Reason(reason), null, 0, Trouble.DOWN);
   }
 
   /** The reason reads "cause; fix". */
-  static Verdict faulty(Port port, String reason) {
+  static Verdict faulty(CandidatePort port, String reason) {
     return new Verdict(port, RailState.IDLE, new Reason(reason), null, 0, Trouble.FAULT);
   }
 
@@ -60,7 +61,7 @@ public final class Verdict {
   }
 
   /** The port's kind, speed, NUMA node and settings, which an idle port has too. */
-  public Port port() {
+  public CandidatePort port() {
     return port;
   }
 

@@ -1,7 +1,7 @@
 package io.multirail.serve;
 
 import io.multirail.transport.Message;
-import io.multirail.transport.internal.SendMemory;
+import io.multirail.transport.SendMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

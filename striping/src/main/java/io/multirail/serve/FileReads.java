@@ -1,6 +1,6 @@
 package io.multirail.serve;
 
-import io.multirail.internal.pages.DirectMemory;
+import io.multirail.memory.DirectMemory;
 import io.multirail.transport.Message;
 import java.io.EOFException;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package io.multirail.serve;
 
-import io.multirail.internal.pages.Extent;
+import io.multirail.memory.Extent;
 import io.multirail.transport.Message;
-import io.multirail.transport.internal.SendBuffer;
-import io.multirail.transport.internal.SendMemory;
+import io.multirail.transport.SendBuffer;
+import io.multirail.transport.SendMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.multirail.serve;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.multirail.internal.host.Allowance;
+import io.multirail.rail.RateLimiter;
 import io.multirail.transport.Connection;
 import io.multirail.transport.Message;
-import io.multirail.transport.internal.SendMemory;
+import io.multirail.transport.SendMemory;
 import io.multirail.wire.Protocol;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -93,7 +93,7 @@ final class ReplyQueue {
     }
   }
 
-  private final Allowance allowance;
+  private final RateLimiter allowance;
   private final Runnable takeTurn = this::takeTurn;
   private final Connection connection;
   private final Executor disk;
@@ -118,7 +118,7 @@ final class ReplyQueue {
   @GuardedBy("this")
   private long movedNanos;
 
-  ReplyQueue(Connection connection, Executor disk, LongSupplier clock, Allowance allowance) {
+  ReplyQueue(Connection connection, Executor disk, LongSupplier clock, RateLimiter allowance) {
     this.allowance = allowance;
     this.connection = connection;
     this.disk = disk;

@@ -1,6 +1,6 @@
 package io.multirail.serve;
 
-import io.multirail.internal.pages.Pages;
+import io.multirail.memory.Pages;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 

@@ -1,7 +1,7 @@
 package io.multirail.serve;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.multirail.internal.pages.Pages;
+import io.multirail.memory.Pages;
 import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.concurrent.Executor;

@@ -1,7 +1,7 @@
 package io.multirail.serve;
 
 import io.multirail.transport.Message;
-import io.multirail.transport.internal.SendMemory;
+import io.multirail.transport.SendMemory;
 import io.multirail.wire.TransferFrames.Data;
 import io.multirail.wire.TransferFrames.Failed;
 import io.multirail.wire.TransferFrames.Open;

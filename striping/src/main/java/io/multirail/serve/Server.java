@@ -2,11 +2,10 @@ package io.multirail.serve;
 
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
-import io.multirail.internal.host.Allowance;
-import io.multirail.internal.host.HostLimits;
+import io.multirail.host.HostLimits;
 import io.multirail.memory.PagePool;
+import io.multirail.rail.RateLimiter;
 import io.multirail.security.Security;
-import io.multirail.serve.internal.Entrance;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.wire.Advertisement;
@@ -69,11 +68,11 @@ public final class Server {
 
   /** The handler of a new connection, whose payload bytes count towards {@code servedBytes}. */
   public ConnectionHandler accept(Connection connection, LongAdder servedBytes) {
-    return accept(connection, new Entrance(servedBytes, new Allowance()));
+    return accept(connection, new ListeningPort(servedBytes, new RateLimiter()));
   }
 
   /** For the engine, whose listeners have a limit and may close. */
-  public ConnectionHandler accept(Connection connection, Entrance entrance) {
+  public ConnectionHandler accept(Connection connection, ListeningPort entrance) {
     ReplyQueue replies = new ReplyQueue(connection, disk, resources.clock, entrance.allowance);
     ServerConnection accepted = new ServerConnection(this, connection, replies, entrance);
     admissions.onAccepted(accepted);

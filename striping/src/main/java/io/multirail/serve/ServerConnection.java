@@ -1,6 +1,5 @@
 package io.multirail.serve;
 
-import io.multirail.serve.internal.Entrance;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Message;
@@ -23,7 +22,7 @@ final class ServerConnection implements ConnectionHandler {
   /** Or a peer that pings and never reads would grow our queue. */
   private static final int MAX_UNSENT_PONGS = 8;
 
-  final Entrance entrance;
+  final ListeningPort entrance;
   private final Server server;
   private final Connection connection;
   private final ReplyQueue replies;
@@ -39,7 +38,8 @@ final class ServerConnection implements ConnectionHandler {
   /** When it was accepted; after the handshake, when it was last heard. */
   private volatile long sinceNanos;
 
-  ServerConnection(Server server, Connection connection, ReplyQueue replies, Entrance entrance) {
+  ServerConnection(
+      Server server, Connection connection, ReplyQueue replies, ListeningPort entrance) {
     this.server = server;
     this.connection = connection;
     this.replies = replies;

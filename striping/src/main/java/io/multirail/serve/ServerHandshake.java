@@ -2,7 +2,7 @@ package io.multirail.serve;
 
 import io.multirail.security.Proofs;
 import io.multirail.security.Security;
-import io.multirail.status.internal.Phrases;
+import io.multirail.status.Phrases;
 import io.multirail.transport.Message;
 import io.multirail.wire.HandshakeFrames;
 import io.multirail.wire.HandshakeFrames.Hello;

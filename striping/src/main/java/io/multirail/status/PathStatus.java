@@ -1,7 +1,7 @@
 package io.multirail.status;
 
 import io.multirail.rail.RailPair;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 
 /** One path to one peer, at one moment. */
 public final class PathStatus {

@@ -1,7 +1,7 @@
 package io.multirail.status;
 
 import io.multirail.rail.RailKind;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 
 /** One local port, at one moment. Bytes are block payload, counted since the engine started. */
 public final class RailStatus {

@@ -1,7 +1,5 @@
 package io.multirail.transport;
 
-import io.multirail.transport.internal.SendMemory;
-
 /**
  * One stream of a {@link Transport}. Any thread may call it, also while holding a lock: no method
  * blocks, and none calls the handler or releases a message before it returns.

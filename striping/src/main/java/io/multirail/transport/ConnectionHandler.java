@@ -1,6 +1,5 @@
 package io.multirail.transport;
 
-import io.multirail.transport.internal.Loan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package io.multirail.transport;
 
-import io.multirail.transport.internal.SendBuffer;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.List;

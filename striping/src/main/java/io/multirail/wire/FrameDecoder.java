@@ -1,6 +1,6 @@
 package io.multirail.wire;
 
-import io.multirail.transport.internal.Loan;
+import io.multirail.transport.Loan;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;

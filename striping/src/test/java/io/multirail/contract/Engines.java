@@ -2,9 +2,9 @@ package io.multirail.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.block.FetchSession;
 import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
-import io.multirail.fetch.FetchSession;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.status.RailStatus;

@@ -2,9 +2,9 @@ package io.multirail.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.memory.BlockData;
+import io.multirail.block.BlockData;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.multirail.contract;
 
-import io.multirail.memory.BlockData;
+import io.multirail.block.BlockData;
 import io.multirail.serve.Block;
 import io.multirail.serve.BlockSource;
 import java.io.FileNotFoundException;

@@ -3,7 +3,8 @@ package io.multirail.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.multirail.internal.pages.Pages;
+import io.multirail.block.BlockData;
+import io.multirail.block.Destination;
 import io.multirail.wire.BatchLayout;
 import java.io.IOException;
 import java.io.InputStream;

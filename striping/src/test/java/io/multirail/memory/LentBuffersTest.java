@@ -2,8 +2,8 @@ package io.multirail.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.internal.pages.Pages;
-import io.multirail.transport.internal.Loan;
+import io.multirail.block.Destination;
+import io.multirail.transport.Loan;
 import io.multirail.wire.BatchLayout;
 import java.io.IOException;
 import java.nio.ByteBuffer;

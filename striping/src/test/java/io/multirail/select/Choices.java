@@ -2,8 +2,9 @@ package io.multirail.select;
 
 import io.multirail.config.Assignment;
 import io.multirail.config.Settings;
-import io.multirail.discovery.MadeUpHost;
+import io.multirail.host.MadeUpHost;
 import io.multirail.rail.Rail;
+import io.multirail.rail.RailState;
 import java.util.List;
 import java.util.stream.Stream;
 

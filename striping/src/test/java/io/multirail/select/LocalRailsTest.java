@@ -8,9 +8,10 @@ import static io.multirail.select.Choices.verdict;
 import static io.multirail.select.Choices.why;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.discovery.HostDescription;
-import io.multirail.discovery.MadeUpHost;
+import io.multirail.host.HostDescription;
+import io.multirail.host.MadeUpHost;
 import io.multirail.rail.Rail;
+import io.multirail.rail.RailState;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

@@ -6,7 +6,7 @@ import static io.multirail.select.Choices.shares;
 import static io.multirail.select.Choices.why;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.discovery.MadeUpHost;
+import io.multirail.host.MadeUpHost;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.wire.Advertisement;

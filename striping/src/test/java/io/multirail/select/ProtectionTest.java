@@ -4,11 +4,11 @@ import static io.multirail.select.Choices.settings;
 import static io.multirail.select.Choices.why;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.discovery.HostDescription;
-import io.multirail.discovery.MadeUpHost;
-import io.multirail.discovery.NeighbourWays;
-import io.multirail.discovery.Route;
-import io.multirail.discovery.RouteLookup;
+import io.multirail.host.HostDescription;
+import io.multirail.host.MadeUpHost;
+import io.multirail.host.NeighbourRoutes;
+import io.multirail.host.Route;
+import io.multirail.host.RouteLookup;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Egress;
 import io.multirail.rail.Rail;
@@ -208,9 +208,9 @@ class ProtectionTest {
         .isTrue();
   }
 
-  private static Passage passage(LocalRails here, String peer, RouteLookup kernel) {
+  private static PeerProtection passage(LocalRails here, String peer, RouteLookup kernel) {
     return here.protection()
-        .towards(new InetSocketAddress(peer, 7337), any -> 7400, kernel, Passage.OPEN);
+        .towards(new InetSocketAddress(peer, 7337), any -> 7400, kernel, PeerProtection.OPEN);
   }
 
   private static PathSelection paths(LocalRails here, String peer, RouteLookup kernel) {
@@ -232,7 +232,7 @@ class ProtectionTest {
 
   private static HostDescription surveyed(MadeUpHost host, RouteLookup kernel) throws IOException {
     HostDescription described = host.describe();
-    return described.with(NeighbourWays.survey(described, OWN, List.of(), kernel));
+    return described.with(NeighbourRoutes.survey(described, OWN, List.of(), kernel));
   }
 
   private static LocalRails choose(MadeUpHost host, RouteLookup kernel, String... stated)

@@ -1,7 +1,7 @@
 package io.multirail.select;
 
-import static io.multirail.discovery.MadeUpHost.EDR;
-import static io.multirail.discovery.MadeUpHost.QDR;
+import static io.multirail.host.MadeUpHost.EDR;
+import static io.multirail.host.MadeUpHost.QDR;
 import static io.multirail.select.Choices.choose;
 import static io.multirail.select.Choices.rail;
 import static io.multirail.select.Choices.settings;
@@ -11,11 +11,12 @@ import static io.multirail.select.Choices.verdict;
 import static io.multirail.select.Choices.why;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.discovery.HostDescription;
-import io.multirail.discovery.MadeUpHost;
+import io.multirail.host.HostDescription;
+import io.multirail.host.MadeUpHost;
 import io.multirail.rail.BandwidthSource;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
+import io.multirail.rail.RailState;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

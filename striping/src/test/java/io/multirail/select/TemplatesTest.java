@@ -1,13 +1,13 @@
 package io.multirail.select;
 
-import static io.multirail.discovery.MadeUpHost.EDR;
-import static io.multirail.discovery.MadeUpHost.QDR;
+import static io.multirail.host.MadeUpHost.EDR;
+import static io.multirail.host.MadeUpHost.QDR;
 import static io.multirail.select.Choices.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
-import io.multirail.discovery.MadeUpHost;
+import io.multirail.host.MadeUpHost;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;

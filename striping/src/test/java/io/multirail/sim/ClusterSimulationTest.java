@@ -4,13 +4,13 @@ import static io.multirail.sim.SimClock.MILLIS;
 import static io.multirail.sim.SimClock.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.block.BlockData;
+import io.multirail.block.Destination;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
+import io.multirail.block.FetchSession;
 import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.fetch.FetchSession;
-import io.multirail.memory.BlockData;
-import io.multirail.memory.Destination;
 import io.multirail.sim.SimCluster.Cable;
 import java.nio.file.Path;
 import java.time.Duration;

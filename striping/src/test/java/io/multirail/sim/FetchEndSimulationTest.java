@@ -5,10 +5,10 @@ import static io.multirail.sim.SimClock.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.multirail.block.Destination;
+import io.multirail.block.FetchException;
 import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
-import io.multirail.fetch.FetchException;
-import io.multirail.memory.Destination;
 import io.multirail.rail.Cidr;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.multirail.config.Assignment;
 import io.multirail.contract.TestBlocks;
 import io.multirail.rail.Cidr;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.status.RailStatus;
 import io.multirail.wire.Advertisement;
 import java.lang.management.ManagementFactory;

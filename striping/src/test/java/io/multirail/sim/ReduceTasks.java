@@ -1,10 +1,10 @@
 package io.multirail.sim;
 
+import io.multirail.block.BlockData;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
+import io.multirail.block.FetchSession;
 import io.multirail.contract.TestBlocks;
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.fetch.FetchSession;
-import io.multirail.memory.BlockData;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -6,9 +6,9 @@ import static io.multirail.sim.SimClock.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.multirail.block.FetchException;
 import io.multirail.contract.Results;
-import io.multirail.fetch.FetchException;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.sim.SimCluster.Cable;
 import io.multirail.status.PathStatus;
 import java.nio.file.Path;

@@ -7,22 +7,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.multirail.config.Settings;
 import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
-import io.multirail.discovery.RouteLookup;
 import io.multirail.fetch.FetchOptions;
 import io.multirail.fetch.Fetcher;
 import io.multirail.fetch.RailLoad;
-import io.multirail.internal.host.Allowance;
-import io.multirail.internal.host.HostLimitException;
+import io.multirail.host.RouteLookup;
 import io.multirail.memory.Landings;
 import io.multirail.memory.PagePool;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
+import io.multirail.rail.RateLimiter;
 import io.multirail.security.Security;
 import io.multirail.select.Protection;
+import io.multirail.serve.ListeningPort;
 import io.multirail.serve.Server;
-import io.multirail.serve.internal.Entrance;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
+import io.multirail.transport.HostLimitException;
 import io.multirail.transport.Transport;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
@@ -57,7 +57,7 @@ final class SimCluster implements Transport {
   final class Node {
     final SimProcess process = new SimProcess(clock);
     Advertisement address;
-    final List<Allowance> allowances = cables.stream().map(cable -> new Allowance()).toList();
+    final List<RateLimiter> allowances = cables.stream().map(cable -> new RateLimiter()).toList();
     private final int host;
     final Server server;
     final LongAdder servedBytes = new LongAdder();
@@ -101,7 +101,7 @@ final class SimCluster implements Transport {
 
     void cap(int rail, int mbps) {
       allowances.get(rail).setRate(mbps, clock.nowNanos());
-      process.every(Allowance.REFILL_NANOS, () -> allowances.get(rail).refill(clock.nowNanos()));
+      process.every(RateLimiter.REFILL_NANOS, () -> allowances.get(rail).refill(clock.nowNanos()));
     }
 
     private void onDisk(Runnable task) {
@@ -190,7 +190,7 @@ final class SimCluster implements Transport {
     fetcher.use(transports, settings, Protection.NONE);
     if (!pacing) {
       pacing = true;
-      process.every(Allowance.REFILL_NANOS, fetcher::pace);
+      process.every(RateLimiter.REFILL_NANOS, fetcher::pace);
     }
   }
 
@@ -252,8 +252,9 @@ final class SimCluster implements Transport {
   private void accept(Node node, Wire wire, SimConnection dialler) {
     if (!dialler.isClosed()) {
       SimConnection accepted = new SimConnection(clock, node.process, wire, random, true);
-      Allowance allowance = node.allowances.get(wires.indexOf(wire));
-      accepted.setHandler(node.server.accept(accepted, new Entrance(node.servedBytes, allowance)));
+      RateLimiter allowance = node.allowances.get(wires.indexOf(wire));
+      accepted.setHandler(
+          node.server.accept(accepted, new ListeningPort(node.servedBytes, allowance)));
       accepted.openTo(dialler);
       dialler.openTo(accepted);
     }

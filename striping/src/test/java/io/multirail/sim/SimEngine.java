@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.config.Settings;
 import io.multirail.contract.Results;
-import io.multirail.discovery.HostSensor;
 import io.multirail.engine.Engine;
-import io.multirail.engine.Platform;
+import io.multirail.host.HostSensor;
+import io.multirail.live.Platform;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.security.Security;

@@ -1,9 +1,9 @@
 package io.multirail.sim;
 
-import io.multirail.discovery.HostDescription;
-import io.multirail.discovery.HostSensor;
-import io.multirail.discovery.Route;
-import io.multirail.discovery.RouteLookup;
+import io.multirail.host.HostDescription;
+import io.multirail.host.HostSensor;
+import io.multirail.host.Route;
+import io.multirail.host.RouteLookup;
 import io.multirail.rail.Cidr;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,8 +1,8 @@
 package io.multirail.tcp;
 
-import io.multirail.internal.host.HostLimitException;
 import io.multirail.rail.Egress;
 import io.multirail.rail.Rail;
+import io.multirail.transport.HostLimitException;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;

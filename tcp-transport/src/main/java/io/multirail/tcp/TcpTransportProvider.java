@@ -1,7 +1,7 @@
 package io.multirail.tcp;
 
 import io.multirail.config.Settings;
-import io.multirail.internal.host.HostLimits;
+import io.multirail.host.HostLimits;
 import io.multirail.rail.RailKind;
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;

@@ -5,14 +5,14 @@ import static io.multirail.contract.Engines.fetch;
 import static io.multirail.contract.TestBlocks.inMemory;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.contract.Results;
 import io.multirail.engine.Engine;
-import io.multirail.fetch.FetchSession;
 import io.multirail.memory.PagePool;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.serve.Block;
 import io.multirail.serve.Server;
 import io.multirail.status.Usage;

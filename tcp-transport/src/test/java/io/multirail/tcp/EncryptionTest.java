@@ -6,13 +6,13 @@ import static io.multirail.contract.Engines.statusOf;
 import static io.multirail.contract.TestBlocks.inMemory;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.block.FetchException;
 import io.multirail.engine.Engine;
-import io.multirail.fetch.FetchException;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
+import io.multirail.rail.RailState;
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;
-import io.multirail.select.RailState;
 import io.multirail.wire.Advertisement;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.io.IOException;

@@ -5,12 +5,12 @@ import static io.multirail.contract.Engines.fetch;
 import static io.multirail.contract.TestBlocks.inMemory;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.block.BlockData;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
+import io.multirail.block.FetchSession;
 import io.multirail.contract.Results;
 import io.multirail.engine.Engine;
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.fetch.FetchSession;
-import io.multirail.memory.BlockData;
 import io.multirail.serve.BlockSource;
 import io.multirail.status.Usage;
 import io.multirail.wire.Advertisement;

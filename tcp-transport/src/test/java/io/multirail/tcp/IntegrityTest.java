@@ -9,12 +9,12 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.block.Destination;
+import io.multirail.block.FetchException;
 import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
 import io.multirail.engine.Engine;
-import io.multirail.fetch.FetchException;
-import io.multirail.memory.Destination;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.serve.Block;
 import io.multirail.serve.BlockSource;
 import io.multirail.status.RailStatus;

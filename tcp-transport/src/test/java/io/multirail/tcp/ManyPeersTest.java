@@ -4,10 +4,10 @@ import static io.multirail.contract.Engines.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.UnixOperatingSystemMXBean;
+import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.contract.Results;
 import io.multirail.engine.Engine;
-import io.multirail.fetch.FetchSession;
 import io.multirail.memory.PagePool;
 import io.multirail.rail.Rail;
 import io.multirail.serve.Server;

@@ -3,13 +3,13 @@ package io.multirail.tcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.block.FetchException;
 import io.multirail.config.Settings;
 import io.multirail.contract.Engines;
 import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
 import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
-import io.multirail.fetch.FetchException;
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;
 import io.multirail.wire.Advertisement;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toList;
 import io.multirail.cli.bench.BenchReport.Row;
 import io.multirail.cli.bench.BenchReport.SharedLimit;
 import io.multirail.rail.RailPair;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.status.PathStatus;
 import java.io.IOException;
 import java.util.ArrayList;

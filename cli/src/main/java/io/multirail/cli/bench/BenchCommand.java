@@ -2,16 +2,16 @@ package io.multirail.cli.bench;
 
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.cli.common.Host;
-import io.multirail.cli.common.Output;
-import io.multirail.cli.common.SettingsOptions;
-import io.multirail.cli.common.TestData;
-import io.multirail.cli.internal.ChosenPaths;
-import io.multirail.cli.internal.Meter;
-import io.multirail.cli.internal.OddOnes;
-import io.multirail.cli.internal.PeerOptions;
-import io.multirail.cli.internal.Survey;
-import io.multirail.cli.internal.Surveyed;
+import io.multirail.cli.host.HostRails;
+import io.multirail.cli.host.SettingsOptions;
+import io.multirail.cli.output.Output;
+import io.multirail.cli.peers.ChosenPaths;
+import io.multirail.cli.peers.Meter;
+import io.multirail.cli.peers.PeerComparison;
+import io.multirail.cli.peers.PeerOptions;
+import io.multirail.cli.peers.Survey;
+import io.multirail.cli.peers.SurveyedPeer;
+import io.multirail.cli.peers.TestData;
 import io.multirail.config.Values;
 import io.multirail.engine.Engine;
 import io.multirail.status.RailStatus;
@@ -65,20 +65,20 @@ public final class BenchCommand implements Callable<Integer> {
     if (names.isEmpty()) {
       throw new IllegalArgumentException("bench needs a PEER or --hosts");
     }
-    Host host = peers.withSecret(Host.live(options));
+    HostRails host = peers.withSecret(HostRails.live(options));
     host.choice().warnings().forEach(warning -> out.progress("Warning: " + warning));
     Survey survey = new Survey(host, peers, out);
-    List<Surveyed> surveyed = survey.probe(names);
+    List<SurveyedPeer> surveyed = survey.probe(names);
     if (names.size() == 1) {
       return measureOne(host, surveyed.get(0), bytes);
     }
     survey.measure(surveyed, Duration.ofMillis(Math.round(seconds * 1000)));
-    ClusterReport report = new ClusterReport(surveyed, OddOnes.among(surveyed, peers));
+    ClusterReport report = new ClusterReport(surveyed, PeerComparison.among(surveyed, peers));
     out.print(report, () -> report.print(out));
     return report.healthy ? 0 : 1;
   }
 
-  private int measureOne(Host host, Surveyed only, List<Integer> bytes)
+  private int measureOne(HostRails host, SurveyedPeer only, List<Integer> bytes)
       throws IOException, InterruptedException {
     if (only.facts == null || !only.obstacle.isEmpty()) {
       throw new IOException(only.facts == null ? only.obstacle : only.name + ": " + only.obstacle);
@@ -93,8 +93,8 @@ public final class BenchCommand implements Callable<Integer> {
     report.used().forEach(row -> only.mbps.put(row.pair(), row.mbps));
     only.togetherMbps = OptionalLong.of(report.together.mbps);
     report.flag(
-        OddOnes.among(List.of(only), peers),
-        pair -> OddOnes.whySlow(only, pair, List.of(only)).isPresent());
+        PeerComparison.among(List.of(only), peers),
+        pair -> PeerComparison.whySlow(only, pair, List.of(only)).isPresent());
     out.print(report, () -> report.print(out));
     return report.oddities.isEmpty() && ClusterReport.lostPaths(only).isEmpty() ? 0 : 1;
   }

@@ -2,13 +2,13 @@ package io.multirail.cli.bench;
 
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.cli.common.Output;
-import io.multirail.cli.common.PathRow;
-import io.multirail.cli.internal.Oddity;
+import io.multirail.cli.output.Output;
+import io.multirail.cli.output.PathRow;
+import io.multirail.cli.peers.PeerFault;
 import io.multirail.config.Keys;
 import io.multirail.config.RailProperty;
 import io.multirail.rail.RailPair;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.status.PathStatus;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ final class BenchReport {
   final Series together;
   final List<SharedLimit> sharedLimits = new ArrayList<>();
   final List<String> settings = new ArrayList<>();
-  final List<Oddity> oddities = new ArrayList<>();
+  final List<PeerFault> oddities = new ArrayList<>();
 
   BenchReport(String peer, List<Row> paths, Series together) {
     this.peer = peer;
@@ -53,7 +53,7 @@ final class BenchReport {
   }
 
   /** A slow rail is to be mended, so its speed is not advised as a setting. */
-  void flag(List<Oddity> found, Predicate<RailPair> isSlow) {
+  void flag(List<PeerFault> found, Predicate<RailPair> isSlow) {
     oddities.addAll(found);
     used().stream()
         .filter(row -> isSlow.test(row.pair()))

@@ -2,11 +2,11 @@ package io.multirail.cli.bench;
 
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.cli.common.Output;
-import io.multirail.cli.internal.Oddity;
-import io.multirail.cli.internal.PeerPathRow;
-import io.multirail.cli.internal.Surveyed;
-import io.multirail.select.RailState;
+import io.multirail.cli.output.Output;
+import io.multirail.cli.peers.PeerFault;
+import io.multirail.cli.peers.PeerPathRow;
+import io.multirail.cli.peers.SurveyedPeer;
+import io.multirail.rail.RailState;
 import io.multirail.status.PathStatus;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,12 +21,12 @@ final class ClusterReport {
   /** By peer, why it or some of its paths were not measured. */
   final Map<String, String> failures = new LinkedHashMap<>();
 
-  final List<Oddity> oddities;
+  final List<PeerFault> oddities;
 
-  ClusterReport(List<Surveyed> peers, List<Oddity> oddities) {
+  ClusterReport(List<SurveyedPeer> peers, List<PeerFault> oddities) {
     this.oddities = oddities;
     paths = PeerPathRow.of(peers);
-    for (Surveyed peer : peers) {
+    for (SurveyedPeer peer : peers) {
       if (!peer.obstacle.isEmpty()) {
         failures.put(peer.name, peer.obstacle);
       } else if (peer.used().isEmpty() || !lostPaths(peer).isEmpty()) {
@@ -39,7 +39,7 @@ final class ClusterReport {
   }
 
   /** Those that fail, unless their local rail works with another of the peer's. */
-  static List<PathStatus> lostPaths(Surveyed peer) {
+  static List<PathStatus> lostPaths(SurveyedPeer peer) {
     return peer.paths.stream()
         .filter(path -> path.state() == RailState.FAILED)
         .filter(
@@ -47,7 +47,8 @@ final class ClusterReport {
                 peer.paths.stream()
                     .noneMatch(
                         other ->
-                            Surveyed.works(other) && other.localRail().equals(path.localRail())))
+                            SurveyedPeer.works(other)
+                                && other.localRail().equals(path.localRail())))
         .collect(toList());
   }
 

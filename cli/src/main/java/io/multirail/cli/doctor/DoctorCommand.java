@@ -2,14 +2,14 @@ package io.multirail.cli.doctor;
 
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.cli.common.Host;
-import io.multirail.cli.common.Output;
-import io.multirail.cli.common.SettingsOptions;
-import io.multirail.cli.internal.OddOnes;
-import io.multirail.cli.internal.PeerOptions;
-import io.multirail.cli.internal.PeerPathRow;
-import io.multirail.cli.internal.Survey;
-import io.multirail.cli.internal.Surveyed;
+import io.multirail.cli.host.HostRails;
+import io.multirail.cli.host.SettingsOptions;
+import io.multirail.cli.output.Output;
+import io.multirail.cli.peers.PeerComparison;
+import io.multirail.cli.peers.PeerOptions;
+import io.multirail.cli.peers.PeerPathRow;
+import io.multirail.cli.peers.Survey;
+import io.multirail.cli.peers.SurveyedPeer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
@@ -46,24 +46,26 @@ public final class DoctorCommand implements Callable<Integer> {
     if (snapshot != null && !names.isEmpty()) {
       throw new IllegalArgumentException("a snapshot cannot probe a peer; see `multirail explain`");
     }
-    Host host = snapshot == null ? Host.listening(settings) : Host.saved(snapshot, settings);
+    HostRails host =
+        snapshot == null ? HostRails.listening(settings) : HostRails.saved(snapshot, settings);
     List<Finding> findings = new ArrayList<>(HostChecks.run(host));
-    List<Surveyed> surveyed = names.isEmpty() ? List.of() : survey(peers.withSecret(host), names);
+    List<SurveyedPeer> surveyed =
+        names.isEmpty() ? List.of() : survey(peers.withSecret(host), names);
     surveyed.forEach(peer -> findings.addAll(PeerChecks.run(host, peer, names.size() > 1)));
     if (!names.isEmpty()) {
       SubnetCheck.folding(host.choice().rails()).ifPresent(findings::add);
     }
-    OddOnes.among(surveyed, peers)
+    PeerComparison.among(surveyed, peers)
         .forEach(odd -> findings.add(Finding.problem(odd.check, odd.peer, odd.detail, odd.fix)));
     Report report = new Report(host.name(), findings, surveyed);
     out.print(report, () -> report.print(out));
     return report.healthy ? 0 : 1;
   }
 
-  private List<Surveyed> survey(Host host, List<String> names) throws IOException {
+  private List<SurveyedPeer> survey(HostRails host, List<String> names) throws IOException {
     Survey survey = new Survey(host, peers, out);
     try {
-      List<Surveyed> surveyed = survey.probe(names);
+      List<SurveyedPeer> surveyed = survey.probe(names);
       if (survey.isWorthMeasuring(surveyed)) {
         survey.measure(surveyed, GLANCE);
       }
@@ -81,7 +83,7 @@ public final class DoctorCommand implements Callable<Integer> {
     final List<Finding> findings;
     final List<PeerPathRow> paths;
 
-    Report(String host, List<Finding> findings, List<Surveyed> peers) {
+    Report(String host, List<Finding> findings, List<SurveyedPeer> peers) {
       this.host = host;
       this.findings = findings;
       this.healthy = count(Finding.Level.PROBLEM) == 0;

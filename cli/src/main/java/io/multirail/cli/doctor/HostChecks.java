@@ -2,13 +2,13 @@ package io.multirail.cli.doctor;
 
 import static java.util.stream.Collectors.joining;
 
-import io.multirail.cli.common.Host;
-import io.multirail.discovery.NetInterface;
-import io.multirail.discovery.RdmaPort;
+import io.multirail.cli.host.HostRails;
+import io.multirail.host.NetInterface;
+import io.multirail.host.RdmaPort;
 import io.multirail.rail.BandwidthSource;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.select.Verdict;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,14 +23,14 @@ final class HostChecks {
   private static final Set<String> PARAVIRTUAL_DRIVERS =
       Set.of("virtio_net", "vif", "hv_netvsc", "vmxnet3");
 
-  private final Host host;
+  private final HostRails host;
   private final List<Finding> findings = new ArrayList<>();
 
-  private HostChecks(Host host) {
+  private HostChecks(HostRails host) {
     this.host = host;
   }
 
-  static List<Finding> run(Host host) {
+  static List<Finding> run(HostRails host) {
     HostChecks checks = new HostChecks(host);
     checks.rails();
     checks.settings();

@@ -1,10 +1,10 @@
 package io.multirail.cli.doctor;
 
-import io.multirail.cli.common.Host;
-import io.multirail.cli.internal.Surveyed;
+import io.multirail.cli.host.HostRails;
+import io.multirail.cli.peers.SurveyedPeer;
 import io.multirail.rail.RailPair;
+import io.multirail.rail.RailState;
 import io.multirail.select.PathSelection;
-import io.multirail.select.RailState;
 import io.multirail.status.PathStatus;
 import io.multirail.wire.Advertisement;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ final class PeerChecks {
   private PeerChecks() {}
 
   /** Among many peers each finding names its own, and a sound peer gets one line. */
-  static List<Finding> run(Host host, Surveyed peer, boolean oneOfMany) {
+  static List<Finding> run(HostRails host, SurveyedPeer peer, boolean oneOfMany) {
     if (peer.facts == null) {
       String fix =
           "run `multirail serve` there, and name an address that it prints; for a shuffle service, give its port";
@@ -46,14 +46,14 @@ final class PeerChecks {
         : findings;
   }
 
-  private static List<Finding> ofPaths(Host host, Advertisement peer, List<PathStatus> paths) {
+  private static List<Finding> ofPaths(HostRails host, Advertisement peer, List<PathStatus> paths) {
     PathSelection expected = host.pathsTo(peer);
     List<Finding> findings = new ArrayList<>();
     for (PathStatus path : paths) {
       RailPair pair = path.pair();
       String subject = pair + " (" + pair.local().kind() + ")";
       boolean firstChoice = expected.active().contains(pair) || expected.standby().contains(pair);
-      if (Surveyed.works(path)) {
+      if (SurveyedPeer.works(path)) {
         findings.add(Finding.ok("path", subject, "works, " + path.state()));
       } else if (firstChoice && path.state() == RailState.IDLE) {
         findings.add(Finding.ok("path", path.localRail(), "no path: " + path.reason()));
@@ -79,7 +79,7 @@ final class PeerChecks {
                                 rail.name(),
                                 "no path: " + why,
                                 "run `multirail rails` on " + peer.name() + " to see its side")));
-    if (paths.stream().noneMatch(Surveyed::works)) {
+    if (paths.stream().noneMatch(SurveyedPeer::works)) {
       findings.add(
           Finding.problem(
               "peer",
@@ -93,7 +93,7 @@ final class PeerChecks {
   private static Finding failed(PathStatus path, String subject, List<PathStatus> all) {
     RailPair pair = path.pair();
     for (PathStatus other : all) {
-      if (Surveyed.works(other) && other.localRail().equals(path.localRail())) {
+      if (SurveyedPeer.works(other) && other.localRail().equals(path.localRail())) {
         return Finding.warning(
             "path",
             subject,

@@ -2,8 +2,8 @@ package io.multirail.cli.doctor;
 
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
-import io.multirail.discovery.NetInterface;
-import io.multirail.discovery.RdmaPort;
+import io.multirail.host.NetInterface;
+import io.multirail.host.RdmaPort;
 import io.multirail.rail.Rail;
 import java.util.ArrayList;
 import java.util.List;

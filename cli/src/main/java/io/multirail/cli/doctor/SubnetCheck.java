@@ -3,10 +3,10 @@ package io.multirail.cli.doctor;
 import static io.multirail.cli.doctor.Finding.shellWord;
 import static java.util.stream.Collectors.joining;
 
-import io.multirail.discovery.HostDescription;
+import io.multirail.host.HostDescription;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailPair;
-import io.multirail.select.Folding;
+import io.multirail.select.ArpFolding;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.util.ArrayList;
@@ -90,7 +90,7 @@ final class SubnetCheck {
       return Finding.ok("subnet", names(subnet), "one subnet, and set up to keep them apart");
     }
     List<String> fix = new ArrayList<>();
-    fix.add(Folding.FIX);
+    fix.add(ArpFolding.FIX);
     fix.add("sysctl -w net.ipv4.conf.all.rp_filter=2");
     int table = firstTable;
     for (Rail rail : subnet) {
@@ -110,13 +110,13 @@ final class SubnetCheck {
 
   /** Reads the host's ARP table as it is now, since probes have filled it. */
   static Optional<Finding> folding(List<Rail> rails) throws IOException {
-    return Folding.find(HostDescription.ofThisHost(), rails)
+    return ArpFolding.find(HostDescription.ofThisHost(), rails)
         .map(
             found ->
                 Finding.warning(
                     "subnet",
                     found.interfaceNames(),
                     "they fold onto one NIC: " + found.cause(),
-                    "on every host: " + Folding.FIX));
+                    "on every host: " + ArpFolding.FIX));
   }
 }

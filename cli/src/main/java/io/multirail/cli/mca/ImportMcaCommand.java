@@ -2,7 +2,7 @@ package io.multirail.cli.mca;
 
 import static io.multirail.cli.mca.McaFile.VARIABLE;
 
-import io.multirail.cli.common.Output;
+import io.multirail.cli.output.Output;
 import io.multirail.config.Assignment;
 import io.multirail.config.Keys;
 import java.io.IOException;

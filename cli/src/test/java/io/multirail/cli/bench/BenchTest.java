@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rail.RailPair;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.status.PathStatus;
 import java.util.HashMap;
 import java.util.List;

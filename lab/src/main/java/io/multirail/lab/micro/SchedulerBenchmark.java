@@ -1,9 +1,9 @@
 package io.multirail.lab.micro;
 
 import io.multirail.config.SchedulerKind;
-import io.multirail.schedule.Flow;
-import io.multirail.schedule.Lane;
-import io.multirail.schedule.Scheduler;
+import io.multirail.fetch.schedule.Flow;
+import io.multirail.fetch.schedule.Lane;
+import io.multirail.fetch.schedule.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;

@@ -1,8 +1,8 @@
 package io.multirail.lab.node;
 
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.memory.BlockData;
+import io.multirail.block.BlockData;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
 import com.google.gson.Gson;
+import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
-import io.multirail.fetch.FetchSession;
 import io.multirail.security.Security;
 import io.multirail.serve.Block;
 import io.multirail.wire.Advertisement;

@@ -1,12 +1,12 @@
 package io.multirail.lab.peers;
 
+import io.multirail.block.BlockData;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
+import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
-import io.multirail.engine.ServiceDirectory;
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.fetch.FetchSession;
-import io.multirail.memory.BlockData;
+import io.multirail.locate.ServiceDirectory;
 import io.multirail.rail.Rail;
 import io.multirail.security.Security;
 import io.multirail.wire.Advertisement;

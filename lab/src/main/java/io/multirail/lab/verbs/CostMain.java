@@ -2,13 +2,13 @@ package io.multirail.lab.verbs;
 
 import com.google.gson.Gson;
 import com.sun.management.OperatingSystemMXBean;
+import io.multirail.block.BlockData;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
+import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.fetch.FetchSession;
-import io.multirail.memory.BlockData;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.security.Security;

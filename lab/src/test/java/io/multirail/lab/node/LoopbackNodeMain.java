@@ -3,12 +3,12 @@ package io.multirail.lab.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
+import io.multirail.block.BlockData;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
+import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.fetch.FetchSession;
-import io.multirail.memory.BlockData;
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;
 import io.multirail.serve.Block;

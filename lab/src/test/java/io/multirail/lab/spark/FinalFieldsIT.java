@@ -27,7 +27,7 @@ final class FinalFieldsIT {
         Files.writeString(
             patch.resolve("FinalFields.java"),
             """
-            package io.multirail.spark.read;
+            package io.multirail.spark.fetch;
             final class FinalFields {
               static void set(java.lang.reflect.Field field, Object owner, Object value) throws IllegalAccessException {
                 throw new IllegalAccessException("cannot set final field " + field.getName());

@@ -2,12 +2,12 @@ package io.multirail.rdma.builtin;
 
 import static io.multirail.rdma.builtin.NativeVerbs.FIELDS;
 
+import io.multirail.rdma.verbs.AsyncEvent;
 import io.multirail.rdma.verbs.CmEvent;
 import io.multirail.rdma.verbs.CompletionHandler;
 import io.multirail.rdma.verbs.Device;
 import io.multirail.rdma.verbs.Region;
 import io.multirail.rdma.verbs.Resources;
-import io.multirail.rdma.verbs.internal.AsyncEvent;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;

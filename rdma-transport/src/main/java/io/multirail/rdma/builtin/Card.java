@@ -1,7 +1,7 @@
 package io.multirail.rdma.builtin;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.multirail.rdma.verbs.internal.AsyncEvent;
+import io.multirail.rdma.verbs.AsyncEvent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

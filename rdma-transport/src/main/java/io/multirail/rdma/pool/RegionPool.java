@@ -20,7 +20,7 @@ public final class RegionPool implements AutoCloseable {
   private final PinBudget budget;
   private final PinBudget.Use use;
   private final int regionBytes;
-  private final Chunks chunks;
+  private final PinnedChunks chunks;
 
   // Guarded by this.
   private int borrowed;
@@ -35,7 +35,7 @@ public final class RegionPool implements AutoCloseable {
     this.budget = budget;
     this.use = use;
     this.regionBytes = regionBytes;
-    chunks = new Chunks(device, regionBytes, budget.regionsPerChunk(use, regionBytes));
+    chunks = new PinnedChunks(device, regionBytes, budget.regionsPerChunk(use, regionBytes));
   }
 
   public int regionBytes() {

@@ -2,7 +2,7 @@ package io.multirail.rdma.stream;
 
 import io.multirail.rdma.pool.RegionPool;
 import io.multirail.rdma.verbs.Region;
-import io.multirail.transport.internal.Loan;
+import io.multirail.transport.Loan;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A receive buffer that the card has filled and let go of. The stream is its first holder. */

@@ -1,9 +1,9 @@
 package io.multirail.rdma.stream;
 
-import io.multirail.rdma.pool.internal.PinnedBuffer;
+import io.multirail.rdma.pool.PinnedBuffer;
 import io.multirail.rdma.verbs.Region;
 import io.multirail.transport.Message;
-import io.multirail.transport.internal.SendBuffer;
+import io.multirail.transport.SendBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,5 @@
 package io.multirail.rdma.verbs;
 
-import io.multirail.rdma.verbs.internal.AsyncEvent;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

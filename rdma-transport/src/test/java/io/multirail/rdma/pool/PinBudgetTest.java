@@ -4,9 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.multirail.rdma.FakeFabric;
-import io.multirail.rdma.pool.internal.PortSendMemory;
 import io.multirail.rdma.verbs.Region;
-import io.multirail.transport.internal.SendBuffer;
+import io.multirail.transport.SendBuffer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.channels.FileChannel;

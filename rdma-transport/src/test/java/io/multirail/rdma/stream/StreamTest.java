@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.multirail.rdma.stream.SimulatedHost.End;
 import io.multirail.transport.Message;
-import io.multirail.transport.internal.SendBuffer;
+import io.multirail.transport.SendBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;

@@ -1,9 +1,9 @@
 package io.multirail.spark.internal;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.multirail.spark.internal.view.Incident;
-import io.multirail.spark.internal.view.RailsView;
-import io.multirail.spark.internal.view.StageBytes;
+import io.multirail.spark.report.Incident;
+import io.multirail.spark.report.RailsView;
+import io.multirail.spark.report.StageBytes;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package io.multirail.spark.report;
 
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;

@@ -1,6 +1,6 @@
 package io.multirail.spark.report;
 
-import io.multirail.fetch.FetchException;
+import io.multirail.block.FetchException;
 
 /** Why blocks went to Spark's own transfer. */
 public enum FallbackReason {

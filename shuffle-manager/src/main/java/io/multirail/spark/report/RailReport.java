@@ -1,6 +1,6 @@
 package io.multirail.spark.report;
 
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.status.EngineStatus;
 import io.multirail.status.RailStatus;
 import java.io.Serializable;

@@ -1,6 +1,6 @@
 package io.multirail.spark.report;
 
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.multirail.spark.report;
 
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

@@ -6,7 +6,7 @@ import static org.apache.hadoop.metrics2.lib.Interns.info;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.config.SettingsException;
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import io.multirail.status.EngineStatus;
 import io.multirail.status.RailStatus;
 import io.multirail.status.Usage;

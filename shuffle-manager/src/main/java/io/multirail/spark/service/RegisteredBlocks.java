@@ -2,7 +2,7 @@ package io.multirail.spark.service;
 
 import io.multirail.serve.Block;
 import io.multirail.serve.BlockSource;
-import io.multirail.spark.internal.IndexPages;
+import io.multirail.spark.serve.IndexPages;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.file.Path;

@@ -2,9 +2,9 @@ package io.multirail.spark.service;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.multirail.engine.ServiceDirectory;
-import io.multirail.spark.read.PeerDirectory;
-import io.multirail.status.internal.Phrases;
+import io.multirail.locate.ServiceDirectory;
+import io.multirail.spark.fetch.PeerDirectory;
+import io.multirail.status.Phrases;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.time.Duration;

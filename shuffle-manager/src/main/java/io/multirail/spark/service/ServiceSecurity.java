@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;
-import io.multirail.spark.tls.SiteKeys;
+import io.multirail.spark.stock.SiteKeys;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;

@@ -2,9 +2,9 @@ package io.multirail.spark.ui;
 
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.select.RailState;
-import io.multirail.spark.internal.view.ExecutorView;
-import io.multirail.spark.internal.view.RailsView;
+import io.multirail.rail.RailState;
+import io.multirail.spark.report.ExecutorView;
+import io.multirail.spark.report.RailsView;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 

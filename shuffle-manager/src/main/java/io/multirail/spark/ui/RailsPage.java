@@ -3,9 +3,9 @@ package io.multirail.spark.ui;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.spark.internal.view.Incident;
-import io.multirail.spark.internal.view.RailsView;
-import io.multirail.spark.internal.view.StageBytes;
+import io.multirail.spark.report.Incident;
+import io.multirail.spark.report.RailsView;
+import io.multirail.spark.report.StageBytes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

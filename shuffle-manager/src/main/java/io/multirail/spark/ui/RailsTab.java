@@ -1,9 +1,9 @@
 package io.multirail.spark.ui;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.multirail.spark.internal.monitor.Monitor;
-import io.multirail.spark.internal.view.RailsView;
+import io.multirail.spark.monitor.Monitor;
 import io.multirail.spark.report.ClusterReports;
+import io.multirail.spark.report.RailsView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Method;

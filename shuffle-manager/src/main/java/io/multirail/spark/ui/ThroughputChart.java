@@ -2,8 +2,8 @@ package io.multirail.spark.ui;
 
 import static java.util.stream.Collectors.joining;
 
-import io.multirail.spark.internal.view.Incident;
-import io.multirail.spark.internal.view.RailsView;
+import io.multirail.spark.report.Incident;
+import io.multirail.spark.report.RailsView;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;

@@ -2,13 +2,13 @@ package io.multirail.spark.jobs;
 
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
+import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.Fallback;
 import io.multirail.spark.report.FallbackReason;
 import io.multirail.spark.report.RailReport;
 import io.multirail.spark.report.Traffic;
-import io.multirail.spark.rpc.DriverLink;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

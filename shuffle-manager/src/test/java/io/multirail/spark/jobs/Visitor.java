@@ -2,15 +2,15 @@ package io.multirail.spark.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.multirail.block.BlockData;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
+import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.fetch.FetchSession;
-import io.multirail.memory.BlockData;
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;
-import io.multirail.spark.rpc.DriverLink;
+import io.multirail.spark.registry.DriverLink;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.lang.ref.Reference;

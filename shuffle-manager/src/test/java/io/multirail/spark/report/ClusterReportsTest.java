@@ -3,7 +3,7 @@ package io.multirail.spark.report;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.multirail.select.RailState;
+import io.multirail.rail.RailState;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.block.BlockData;
+import io.multirail.block.FetchException;
+import io.multirail.block.FetchListener;
 import io.multirail.engine.Engine;
-import io.multirail.fetch.FetchException;
-import io.multirail.fetch.FetchListener;
-import io.multirail.memory.BlockData;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.io.InputStream;

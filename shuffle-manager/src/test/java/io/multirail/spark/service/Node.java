@@ -3,9 +3,9 @@ package io.multirail.spark.service;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.multirail.config.Settings;
-import io.multirail.engine.AdvertisementPort;
 import io.multirail.engine.Engine;
-import io.multirail.engine.ServiceDirectory;
+import io.multirail.locate.AdvertisementPort;
+import io.multirail.locate.ServiceDirectory;
 import io.multirail.security.Security;
 import io.multirail.wire.Advertisement;
 import java.io.ByteArrayOutputStream;

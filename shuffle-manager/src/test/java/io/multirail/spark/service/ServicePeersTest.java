@@ -4,9 +4,9 @@ import static io.multirail.spark.service.Node.HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.engine.Engine;
-import io.multirail.engine.ServiceDirectory;
+import io.multirail.locate.ServiceDirectory;
 import io.multirail.security.Security;
-import io.multirail.spark.read.PeerDirectory;
+import io.multirail.spark.fetch.PeerDirectory;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.net.ServerSocket;

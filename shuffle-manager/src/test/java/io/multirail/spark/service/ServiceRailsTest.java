@@ -1,7 +1,7 @@
 package io.multirail.spark.service;
 
-import static io.multirail.fetch.FetchException.Reason.BLOCK_UNAVAILABLE;
-import static io.multirail.fetch.FetchException.Reason.NO_RAIL;
+import static io.multirail.block.FetchException.Reason.BLOCK_UNAVAILABLE;
+import static io.multirail.block.FetchException.Reason.NO_RAIL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;

@@ -2,7 +2,7 @@ package io.multirail.spark.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.spark.internal.view.ExecutorView;
+import io.multirail.spark.report.ExecutorView;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

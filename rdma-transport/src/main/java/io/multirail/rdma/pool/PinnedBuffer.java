@@ -1,0 +1,30 @@
+package io.multirail.rdma.pool;
+
+import io.multirail.rdma.verbs.Region;
+import io.multirail.transport.SendBuffer;
+import java.nio.ByteBuffer;
+
+/** A {@link SendBuffer} of this transport. */
+public final class PinnedBuffer implements SendBuffer {
+  private final Region region;
+  private final Runnable onRelease;
+
+  PinnedBuffer(Region region, Runnable onRelease) {
+    this.region = region;
+    this.onRelease = onRelease;
+  }
+
+  public Region region() {
+    return region;
+  }
+
+  @Override
+  public ByteBuffer bytes() {
+    return region.bytes().duplicate();
+  }
+
+  @Override
+  public void release() {
+    onRelease.run();
+  }
+}

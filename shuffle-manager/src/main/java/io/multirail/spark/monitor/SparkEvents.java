@@ -1,0 +1,68 @@
+package io.multirail.spark.monitor;
+
+import java.util.Objects;
+import java.util.Properties;
+import java.util.function.Consumer;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerApplicationEnd;
+import org.apache.spark.scheduler.SparkListenerExecutorAdded;
+import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.scheduler.SparkListenerStageCompleted;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
+import org.apache.spark.scheduler.StageInfo;
+
+/** Tells a {@link Monitor} what Spark does. Spark's listener thread calls it. */
+public final class SparkEvents extends SparkListener {
+  private final Monitor monitor;
+  private final Runnable awaitReports;
+  private final Consumer<String> onExecutorRemoved;
+
+  /**
+   * @param awaitReports returns once the reports that have reached the driver are counted
+   */
+  public SparkEvents(Monitor monitor, Runnable awaitReports, Consumer<String> onExecutorRemoved) {
+    this.monitor = monitor;
+    this.awaitReports = awaitReports;
+    this.onExecutorRemoved = onExecutorRemoved;
+  }
+
+  @Override
+  public void onExecutorAdded(SparkListenerExecutorAdded added) {
+    monitor.onExecutorAdded();
+  }
+
+  @Override
+  public void onExecutorRemoved(SparkListenerExecutorRemoved removed) {
+    onExecutorRemoved.accept(removed.executorId());
+    monitor.onExecutorRemoved(removed.executorId());
+  }
+
+  @Override
+  public void onJobStart(SparkListenerJobStart job) {
+    monitor.onJobStart(Objects.requireNonNullElseGet(job.properties(), Properties::new));
+  }
+
+  @Override
+  public void onStageSubmitted(SparkListenerStageSubmitted submitted) {
+    monitor.onStageStart(submitted.stageInfo().stageId(), submitted.stageInfo().attemptNumber());
+  }
+
+  @Override
+  public void onStageCompleted(SparkListenerStageCompleted completed) {
+    StageInfo stage = completed.stageInfo();
+    long remoteBytes =
+        stage.taskMetrics() == null
+            ? 0
+            : stage.taskMetrics().shuffleReadMetrics().remoteBytesRead();
+    if (remoteBytes > 0) {
+      awaitReports.run();
+    }
+    monitor.onStageEnd(stage.stageId(), stage.attemptNumber(), remoteBytes);
+  }
+
+  @Override
+  public void onApplicationEnd(SparkListenerApplicationEnd end) {
+    monitor.onApplicationEnd();
+  }
+}

@@ -1,0 +1,46 @@
+package io.multirail.spark.serve;
+
+import io.multirail.serve.BlockSource;
+import io.multirail.spark.report.BlockKind;
+import java.io.IOException;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.shuffle.IndexShuffleBlockResolver;
+import org.apache.spark.storage.BlockManager;
+
+/** What a Spark process gives out over its rails, and only ever to its own application. */
+public final class ServedBlocks {
+  private ServedBlocks() {}
+
+  /** The environment must have its shuffle manager. */
+  public static BlockSource of(SparkEnv env, boolean shuffleOnly) {
+    BlockManager blocks = env.blockManager();
+    IndexCache indexes =
+        keepsSparksIndexFiles(env.shuffleManager())
+            ? new IndexCache(file -> blocks.diskBlockManager().getFile(file).toPath())
+            : null;
+    ShuffleBlocks shuffle = new ShuffleBlocks(indexes, blocks::getLocalBlockData);
+    StoredBlocks stored = new StoredBlocks(blocks, env.securityManager().getIOEncryptionKey());
+    return ofApplication(
+        env.conf().getAppId(),
+        (app, id) -> !shuffleOnly && BlockKind.isStored(id) ? stored.find(id) : shuffle.find(id));
+  }
+
+  static BlockSource ofApplication(String appId, BlockSource blocks) {
+    return (askingAppId, blockId) -> {
+      if (!appId.equals(askingAppId)) {
+        throw new IOException("This executor does not belong to application " + askingAppId);
+      }
+      return blocks.find(appId, blockId);
+    };
+  }
+
+  /** By name, since Spark 4.3 moves the method to another interface. */
+  private static boolean keepsSparksIndexFiles(Object manager) {
+    try {
+      Object resolver = manager.getClass().getMethod("shuffleBlockResolver").invoke(manager);
+      return resolver != null && resolver.getClass() == IndexShuffleBlockResolver.class;
+    } catch (ReflectiveOperationException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package io.multirail.spark.serve;
+
+import static io.multirail.spark.serve.IndexCache.BLOCKS_PER_PAGE;
+import static io.multirail.spark.serve.IndexCache.MAX_PAGES;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
+import java.util.Random;
+import org.apache.spark.storage.BlockId;
+import org.apache.spark.storage.ShuffleBlockBatchId;
+import org.apache.spark.storage.ShuffleBlockId;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+final class IndexCacheTest {
+  private static final long MAP = 1L << 40;
+  private static final String INDEX = "shuffle_3_" + MAP + "_0.index";
+  private static final String DATA = "shuffle_3_" + MAP + "_0.data";
+
+  @TempDir Path folder;
+  private int indexReads;
+  private final IndexCache cache = new IndexCache(this::path);
+
+  @Test
+  void findsEveryBlockWithOneReadPerPage() throws IOException {
+    int[] lengths = new Random(1).ints(2 * BLOCKS_PER_PAGE + 5, 0, 1000).toArray();
+    writeOutput(lengths);
+    for (int reducer = 0; reducer < lengths.length; reducer++) {
+      assertThat(cache.find(block(reducer)).length()).isEqualTo(lengths[reducer]);
+    }
+    assertThat(indexReads).isEqualTo(3);
+  }
+
+  @Test
+  void findsBatchesWithinAPageAndLeavesLongerOnesToSpark() throws IOException {
+    int[] lengths = new Random(2).ints(2 * BLOCKS_PER_PAGE, 0, 1000).toArray();
+    writeOutput(lengths);
+    assertThat(cache.find(batch(BLOCKS_PER_PAGE + 7, lengths.length)).length())
+        .isEqualTo(Arrays.stream(lengths).skip(BLOCKS_PER_PAGE + 7).sum());
+    assertThat(cache.find(batch(7, BLOCKS_PER_PAGE + 1))).isNull();
+    assertThat(cache.find(batch(7, Integer.MAX_VALUE))).isNull();
+  }
+
+  @Test
+  void noticesAnIndexReplacedByOneOfTheSameSizeAndTime() throws IOException {
+    writeOutput(10, 20);
+    assertThat(cache.find(block(0)).length()).isEqualTo(10);
+    writeOutput(20, 10);
+    assertThat(cache.find(block(0)).length()).isEqualTo(20);
+  }
+
+  @Test
+  void leavesToSparkWhatTheFilesDoNotHold() throws IOException {
+    assertThat(cache.find(block(0))).isNull();
+    writeOutput(10, 20);
+    assertThat(cache.find(block(2))).isNull();
+    assertThat(cache.find(block(Integer.MAX_VALUE))).isNull();
+    assertThat(cache.find(new ShuffleBlockId(4, MAP, 0))).isNull();
+
+    Files.write(folder.resolve(DATA), new byte[29]);
+    assertThat(cache.find(block(0)).length()).isEqualTo(10);
+    assertThat(cache.find(block(1))).isNull();
+
+    Files.delete(folder.resolve(INDEX));
+    assertThat(cache.find(block(0))).isNull();
+  }
+
+  @Test
+  void forgetsTheLeastRecentlyUsedPage() throws IOException {
+    writeOutput(new int[(MAX_PAGES + 1) * BLOCKS_PER_PAGE]);
+    for (int page = 0; page <= MAX_PAGES; page++) {
+      cache.find(block(page * BLOCKS_PER_PAGE));
+      cache.find(block(0));
+    }
+    assertThat(indexReads).isEqualTo(MAX_PAGES + 1);
+    cache.find(block(BLOCKS_PER_PAGE));
+    assertThat(indexReads).isEqualTo(MAX_PAGES + 2);
+  }
+
+  private Path path(BlockId file) {
+    if (file.name().equals(INDEX)) {
+      indexReads++;
+    }
+    return folder.resolve(file.name());
+  }
+
+  /** As Spark commits a map's output: the index is written aside, and then renamed. */
+  private void writeOutput(int... lengths) throws IOException {
+    ByteBuffer index = ByteBuffer.allocate((lengths.length + 1) * Long.BYTES).putLong(0);
+    int end = 0;
+    for (int length : lengths) {
+      end += length;
+      index.putLong(end);
+    }
+    Files.write(folder.resolve(DATA), new byte[end]);
+    Path aside = Files.write(folder.resolve("aside"), index.array());
+    Files.setLastModifiedTime(aside, FileTime.fromMillis(0));
+    Files.move(aside, folder.resolve(INDEX), REPLACE_EXISTING);
+  }
+
+  private static BlockId block(int reducer) {
+    return new ShuffleBlockId(3, MAP, reducer);
+  }
+
+  private static BlockId batch(int from, int to) {
+    return new ShuffleBlockBatchId(3, MAP, from, to);
+  }
+}

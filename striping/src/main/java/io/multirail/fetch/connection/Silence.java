@@ -1,0 +1,52 @@
+package io.multirail.fetch.connection;
+
+/**
+ * How long one connection has owed an answer without sending a byte. It counts the watchdog's ticks
+ * and not time, so a pause of our own process, however long, counts as one tick.
+ */
+public final class Silence {
+  public static final int TICKS_PER_STALL_TIMEOUT = 10;
+  private static final int TICKS_TO_SUSPECT = 4;
+
+  /** Several, since a peer that wakes from a pause answers on one path a little before another. */
+  private static final int WITNESSES_TO_CONDEMN = 4;
+
+  private int silentTicks;
+  private int witnessedTicks;
+
+  /**
+   * Counts one tick.
+   *
+   * @param silent an answer is owed, and no byte came since the last tick
+   * @param otherAnswered bytes came from the same peer on another connection
+   */
+  public void tick(boolean silent, boolean otherAnswered) {
+    if (!silent) {
+      reset();
+      return;
+    }
+    if (isSuspect() && otherAnswered) {
+      witnessedTicks++;
+    }
+    silentTicks++;
+  }
+
+  public void reset() {
+    silentTicks = 0;
+    witnessedTicks = 0;
+  }
+
+  /** Time to ping every path to the peer. */
+  public boolean isSuspect() {
+    return silentTicks >= TICKS_TO_SUSPECT;
+  }
+
+  public boolean hasLasted(int stallTimeouts) {
+    return silentTicks >= stallTimeouts * TICKS_PER_STALL_TIMEOUT;
+  }
+
+  /** The peer is known to be running, so the path is to blame. */
+  public boolean isWitnessed() {
+    return witnessedTicks >= WITNESSES_TO_CONDEMN;
+  }
+}

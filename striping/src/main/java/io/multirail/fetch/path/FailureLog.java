@@ -1,0 +1,120 @@
+package io.multirail.fetch.path;
+
+import io.multirail.fetch.connection.Silence;
+import io.multirail.fetch.shared.PeerContext;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/**
+ * Counts and logs the failures of one peer's paths, once it is clear that they are the rails'
+ * fault. The peer may instead have drained that rail, which it will say, or may have ended. Under
+ * the peer's lock.
+ */
+final class FailureLog {
+  private static final int MAX_TICKS = 3 * Silence.TICKS_PER_STALL_TIMEOUT;
+
+  /**
+   * A changed peer tells of its rails right after the handshake, and a dead one drops all paths.
+   */
+  private static final int TICKS_FOR_NEWS = 2;
+
+  private final PeerContext scope;
+  private final Supplier<List<Path>> active;
+  private final BooleanSupplier peerAnswers;
+  private final BooleanSupplier isOnlyChecked;
+  private final Set<Path> undecided = new LinkedHashSet<>();
+
+  /** Those whose failure is put down to the peer's absence, until it answers on another. */
+  private final Set<Path> excused = new LinkedHashSet<>();
+
+  private int ticksLeft;
+  private boolean returning;
+
+  FailureLog(
+      PeerContext scope,
+      Supplier<List<Path>> active,
+      BooleanSupplier peerAnswers,
+      BooleanSupplier isOnlyChecked) {
+    this.scope = scope;
+    this.active = active;
+    this.peerAnswers = peerAnswers;
+    this.isOnlyChecked = isOnlyChecked;
+  }
+
+  /** {@code inTouch} says that the peer had a connection on which to tell of a change. */
+  void onFailed(Path path, boolean inTouch) {
+    boolean railsKnown = inTouch || scope.address.revision() == 0;
+    if (railsKnown && !mayBeAbsence(path)) {
+      lay(path);
+    } else {
+      ticksLeft = !undecided.isEmpty() ? ticksLeft : railsKnown ? TICKS_FOR_NEWS : MAX_TICKS;
+      undecided.add(path);
+    }
+  }
+
+  void onPassed(Path path, boolean readmitted) {
+    ticksLeft = returning ? ticksLeft : Math.min(ticksLeft, TICKS_FOR_NEWS);
+    if (readmitted && !undecided.remove(path) && !excused.contains(path)) {
+      PathLog.readmitted(path, scope.address);
+    }
+    if (!excused.isEmpty()) {
+      PathLog.returned(scope.address);
+      excused.remove(path);
+      undecided.addAll(excused);
+      excused.clear();
+      // Their next probes may be that far off.
+      ticksLeft = 2 * MAX_TICKS;
+      returning = true;
+    }
+  }
+
+  /** The work has been given up, so the log has to say why. */
+  void layAll() {
+    for (Path path : undecided) {
+      if (path.isWithdrawn()) {
+        continue;
+      }
+      if (peerAnswers.getAsBoolean() || !mayBeAbsence(path)) {
+        lay(path);
+      } else if (excused.add(path) && excused.size() == 1) {
+        PathLog.absent(path, scope.address);
+      }
+    }
+    undecided.clear();
+    returning = false;
+  }
+
+  void tick() {
+    if (!undecided.isEmpty() && --ticksLeft <= 0) {
+      layAll();
+    }
+  }
+
+  boolean needsTicks() {
+    return !undecided.isEmpty();
+  }
+
+  boolean spares(Path path) {
+    return undecided.contains(path) || excused.contains(path);
+  }
+
+  boolean isPeerAbsent() {
+    return !excused.isEmpty();
+  }
+
+  /** A peer that nothing waits for may have left with its whole host, which refuses nothing. */
+  private boolean mayBeAbsence(Path path) {
+    return path.foundNobody() || (isOnlyChecked.getAsBoolean() && !peerAnswers.getAsBoolean());
+  }
+
+  private void lay(Path path) {
+    path.rail.failovers.add(path.isProven() ? 1 : 0);
+    if (path.shouldWork()) {
+      path.rail.onFailedTowards(path.pair.remote().address());
+    }
+    PathLog.failed(path, scope.address, active.get());
+  }
+}

@@ -1,0 +1,182 @@
+package io.multirail.host;
+
+import static java.util.stream.Collectors.toUnmodifiableList;
+
+import io.multirail.rail.Cidr;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What a host says about its networks. Immutable.
+ *
+ * <p>It holds the kernel's own words, not conclusions, so a saved description is judged by the
+ * rules of the version that reads it.
+ */
+public final class HostDescription {
+  /** Rises when the meaning of {@link #facts} or {@link #addresses} changes. */
+  public static final int FORMAT_VERSION = 1;
+
+  private final SortedMap<String, String> facts;
+  private final SortedMap<String, List<Cidr>> addresses = new TreeMap<>();
+
+  private final SortedMap<String, NetInterface> interfaces = new TreeMap<>();
+  private final List<NetInterface> inOrder;
+  private final Map<String, List<NetInterface>> byFunction = new HashMap<>();
+  private final Map<Integer, NetInterface> byIndex = new HashMap<>();
+
+  /** Restores a description from its {@link #facts} and {@link #addresses}. */
+  public HostDescription(Map<String, String> facts, Map<String, List<Cidr>> addresses) {
+    this.facts = Collections.unmodifiableSortedMap(new TreeMap<>(facts));
+    addresses.forEach((name, list) -> this.addresses.put(name, List.copyOf(list)));
+    Stream.concat(folder(HostScanner.NET).children().stream(), addresses.keySet().stream())
+        .forEach(name -> interfaces.put(name, new NetInterface(this, name)));
+    inOrder = List.copyOf(interfaces.values());
+    for (NetInterface nic : inOrder) {
+      byFunction.computeIfAbsent(nic.physicalFunction(), any -> new ArrayList<>()).add(nic);
+      byIndex.put(nic.index(), nic);
+    }
+  }
+
+  /**
+   * Reads this host, as this process's network namespace and CPU affinity show it.
+   *
+   * @throws IOException rather than describe only a part, as when descriptors are short
+   */
+  public static HostDescription ofThisHost() throws IOException {
+    try {
+      Map<String, List<Cidr>> addresses = HostAddresses.read();
+      Map<String, String> facts = new HostScanner(Path.of("/")).scan();
+      LinkKinds.read()
+          .forEach((name, kind) -> facts.put(HostScanner.NET + "/" + name + "/kind", kind));
+      if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
+        facts.put(HostScanner.KUBERNETES, "");
+      }
+      return new HostDescription(facts, addresses);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  /** The same host with further facts, such as those of {@link NeighbourRoutes}. */
+  public HostDescription with(Map<String, String> more) {
+    Map<String, String> all = new TreeMap<>(facts);
+    all.putAll(more);
+    return new HostDescription(all, addresses);
+  }
+
+  public boolean isKubernetesPod() {
+    return facts.containsKey(HostScanner.KUBERNETES);
+  }
+
+  /** Reads the {@code sys}, {@code proc} and {@code dev} folders under a root. */
+  public static HostDescription read(Path root, Map<String, List<Cidr>> addresses) {
+    return new HostDescription(new HostScanner(root).scan(), addresses);
+  }
+
+  /** By path, a file's text or the name that a link points to. Unreadable files are absent. */
+  public SortedMap<String, String> facts() {
+    return facts;
+  }
+
+  /** By interface name. */
+  public Map<String, List<Cidr>> addresses() {
+    return Collections.unmodifiableMap(addresses);
+  }
+
+  public boolean hasAddress(InetAddress address) {
+    return address.isLoopbackAddress()
+        || addresses.values().stream()
+            .flatMap(List::stream)
+            .anyMatch(cidr -> cidr.address().equals(address));
+  }
+
+  public String hostName() {
+    return facts.getOrDefault(HostScanner.HOST_NAME, "this host");
+  }
+
+  /** As {@code uname -r} prints it; empty if unknown. */
+  public String kernelRelease() {
+    return facts.getOrDefault(HostScanner.KERNEL, "");
+  }
+
+  /** The process's limit on locked memory; absent if there is none. */
+  public OptionalLong memlockBytes() {
+    String limit = facts.getOrDefault(HostScanner.MEMLOCK, "");
+    return limit.matches("\\d{1,18}")
+        ? OptionalLong.of(Long.parseLong(limit))
+        : OptionalLong.empty();
+  }
+
+  /** Whether it is known to answer ARP for the addresses of the host's other interfaces. */
+  public boolean answersArpForOthers(String interfaceName) {
+    return folder(HostScanner.IPV4).has("all/arp_ignore")
+        && ipv4Setting(interfaceName, "arp_ignore") == 0
+        && ipv4Setting(interfaceName, "arp_filter") == 0;
+  }
+
+  public Routes routes() {
+    return new Routes(this);
+  }
+
+  /** A sysctl such as {@code rp_filter}: the higher of the interface's and {@code all}'s. */
+  public int ipv4Setting(String interfaceName, String setting) {
+    Folder conf = folder(HostScanner.IPV4);
+    return Math.max(
+        conf.number("all/" + setting).orElse(0),
+        conf.number(interfaceName + "/" + setting).orElse(0));
+  }
+
+  /** Every interface, by name, with or without an address. */
+  public List<NetInterface> interfaces() {
+    return inOrder;
+  }
+
+  public Optional<NetInterface> findInterface(String name) {
+    return Optional.ofNullable(interfaces.get(name));
+  }
+
+  Optional<NetInterface> findInterface(int index) {
+    return Optional.ofNullable(byIndex.get(index));
+  }
+
+  /** The interfaces of a PCI function and of its virtual functions. */
+  List<NetInterface> interfacesOn(String function) {
+    return byFunction.getOrDefault(function, List.of());
+  }
+
+  /** Every port of every RDMA device, by name. */
+  public List<RdmaPort> rdmaPorts() {
+    Folder devices = folder(HostScanner.RDMA);
+    return devices.children().stream()
+        .flatMap(
+            device ->
+                devices.folder(device + "/ports").children().stream()
+                    .map(port -> new RdmaPort(this, device, port)))
+        .collect(toUnmodifiableList());
+  }
+
+  public Numa numa() {
+    return new Numa(folder(HostScanner.NODES), facts.getOrDefault(HostScanner.ALLOWED_CPUS, ""));
+  }
+
+  NetInterface netInterface(String name) {
+    NetInterface known = interfaces.get(name);
+    return known != null ? known : new NetInterface(this, name);
+  }
+
+  Folder folder(String path) {
+    return new Folder(facts, path);
+  }
+}

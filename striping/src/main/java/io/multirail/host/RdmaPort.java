@@ -1,0 +1,191 @@
+package io.multirail.host;
+
+import io.multirail.rail.RailKind;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** One port of an RDMA device. It is classified by what it reports, never by its name. */
+public final class RdmaPort {
+  /** What mlx5 and Soft-RoCE call their counts of packets that were lost or came out of order. */
+  static final String LOSS_COUNTERS =
+      "out_of_sequence packet_seq_err local_ack_timeout_err out_of_seq_request rcvd_seq_err";
+
+  private static final Pattern RATE =
+      Pattern.compile("(\\d{1,5}(?:\\.\\d)?) Gb/sec \\((\\d{1,2})X ?(\\w*)\\)");
+
+  /** Data rates, after line coding. The kernel leaves SDR unnamed in older versions. */
+  private static final Map<String, Integer> LANE_MBPS =
+      Map.of(
+          "", 2000, "SDR", 2000, "DDR", 4000, "QDR", 8000, "FDR10", 10_000, "FDR", 13_636, "EDR",
+          25_000, "HDR", 50_000, "NDR", 100_000, "XDR", 200_000);
+
+  private final HostDescription host;
+  private final String device;
+  private final String number;
+  private final Folder deviceFiles;
+  private final Folder files;
+  private final Optional<NetInterface> netInterface;
+
+  RdmaPort(HostDescription host, String device, String number) {
+    this.host = host;
+    this.device = device;
+    this.number = number;
+    deviceFiles = host.folder(HostScanner.RDMA + "/" + device);
+    files = deviceFiles.folder("ports/" + number);
+    netInterface = findInterface();
+  }
+
+  /** {@code device:port}. */
+  public String name() {
+    return device + ":" + number;
+  }
+
+  public String device() {
+    return device;
+  }
+
+  /** The device's bus address; empty for a software device. */
+  public String busAddress() {
+    return deviceFiles.text("device");
+  }
+
+  /** Its driver, board and firmware, as far as it tells them. */
+  public String model() {
+    return "driver "
+        + deviceFiles.text("device/driver")
+        + ", board "
+        + deviceFiles.text("board_id")
+        + ", firmware "
+        + deviceFiles.text("fw_ver");
+  }
+
+  public boolean isVirtualFunction() {
+    return deviceFiles.has("device/physfn");
+  }
+
+  /** Absent for a device without reliable connections, such as EFA or usNIC. */
+  public Optional<RailKind> kind() {
+    String nodeType = deviceFiles.text("node_type");
+    if (nodeType.endsWith("RNIC")) {
+      return Optional.of(RailKind.IWARP);
+    }
+    if (nodeType.endsWith(": CA") && files.text("link_layer").equals("InfiniBand")) {
+      return Optional.of(RailKind.IB);
+    }
+    if (nodeType.endsWith(": CA") && files.text("link_layer").equals("Ethernet")) {
+      return Optional.of(RailKind.ROCE);
+    }
+    return Optional.empty();
+  }
+
+  /** {@code ACTIVE}, {@code INIT}, {@code DOWN} and so on. */
+  public String state() {
+    return files.has("state") ? files.text("state").replaceFirst("\\d+: ", "") : "unreadable";
+  }
+
+  public boolean isActive() {
+    return state().startsWith("ACTIVE");
+  }
+
+  public boolean lacksSubnetManager() {
+    return isInfiniBand() && state().equals("INIT") && files.text("phys_state").endsWith("LinkUp");
+  }
+
+  /** Whether sysfs shows the device but /dev does not, as in a container that was not given it. */
+  public boolean lacksDeviceFiles() {
+    Folder verbs = host.folder(HostScanner.VERBS);
+    Folder present = host.folder(HostScanner.RDMA_DEV);
+    return !present.has("rdma_cm")
+        || verbs.children().stream()
+            .anyMatch(file -> verbs.text(file + "/ibdev").equals(device) && !present.has(file));
+  }
+
+  /** The data rate. Ethernet ports often misstate theirs, so there the interface's counts first. */
+  public OptionalInt speedMbps() {
+    OptionalInt ofInterface = netInterface.map(NetInterface::speedMbps).orElse(OptionalInt.empty());
+    Matcher rate = RATE.matcher(files.text("rate"));
+    if (!rate.matches() || (!isInfiniBand() && ofInterface.isPresent())) {
+      return ofInterface;
+    }
+    Integer lane = isInfiniBand() ? LANE_MBPS.get(rate.group(3)) : null;
+    int mbps =
+        lane == null
+            ? (int) (Double.parseDouble(rate.group(1)) * 1000)
+            : lane * Integer.parseInt(rate.group(2));
+    return mbps > 0 ? OptionalInt.of(mbps) : ofInterface;
+  }
+
+  /** What a RoCE connection gets unless it asks; absent where configfs does not show it. */
+  public OptionalInt defaultTos() {
+    return host.folder(HostScanner.RDMA_CM)
+        .number(device + "/ports/" + number + "/default_roce_tos");
+  }
+
+  /** By the driver's name, those of its counters of lost packets that it has. */
+  public Map<String, String> lossCounters() {
+    Folder counters = files.folder("hw_counters");
+    Map<String, String> values = new TreeMap<>();
+    counters.children().forEach(name -> values.put(name, counters.text(name)));
+    return values;
+  }
+
+  public OptionalInt numaNode() {
+    return deviceFiles.number("device/numa_node");
+  }
+
+  /** The port's own Ethernet or IPoIB interface, without VLANs or children. */
+  public Optional<NetInterface> netInterface() {
+    return netInterface;
+  }
+
+  /** Whether an address on the interface leads rdma_cm to this port. */
+  public boolean carries(NetInterface upper) {
+    return netInterface.map(own -> upper.stack().contains(own.bond().orElse(own))).orElse(false);
+  }
+
+  private boolean isInfiniBand() {
+    return kind().equals(Optional.of(RailKind.IB));
+  }
+
+  private Optional<NetInterface> findInterface() {
+    String gid = files.text("gids/0").replace(":", "");
+    boolean hasGid = gid.length() == 32 && !gid.matches("0+");
+    Folder ndevs = files.folder("gid_attrs/ndevs");
+    Set<String> named = ndevs.children().stream().map(ndevs::text).collect(Collectors.toSet());
+    List<Predicate<NetInterface>> clues =
+        List.of(
+            nic -> named.contains(nic.name()),
+            nic -> nic.name().equals(deviceFiles.text("parent")),
+            // An IPoIB address ends in its port's GUID.
+            nic -> hasGid && nic.isIpoib() && nic.hardwareAddress().endsWith(gid.substring(16)),
+            nic ->
+                !busAddress().isEmpty()
+                    && nic.device().equals(busAddress())
+                    && number.equals(Integer.toString(nic.portIndex() + 1)),
+            // An iWARP port's GID starts with its MAC address.
+            nic -> hasGid && nic.hardwareAddress().equals(gid.substring(0, 12)));
+    List<NetInterface> all = host.interfaces();
+    for (Predicate<NetInterface> clue : clues) {
+      Optional<NetInterface> lowest =
+          all.stream().filter(clue).min(Comparator.comparing(nic -> nic.stack().size()));
+      if (lowest.isPresent()) {
+        return lowest;
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

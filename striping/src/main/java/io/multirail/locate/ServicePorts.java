@@ -1,0 +1,79 @@
+package io.multirail.locate;
+
+import io.multirail.engine.Engine;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The ports on which a node's service advertises: those that it can get. Thread-safe. */
+public final class ServicePorts implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ServicePorts.class);
+
+  private final InetAddress address;
+  private final Engine engine;
+  private final Set<Integer> reserved;
+  private final List<AdvertisementPort> open = new ArrayList<>();
+  private final Map<Integer, String> refusals = new TreeMap<>();
+  private boolean closed;
+
+  /**
+   * @param reserved the ports of other services, which may not have started yet
+   */
+  public ServicePorts(InetAddress address, Engine engine, Set<Integer> reserved) {
+    this.address = address;
+    this.engine = engine;
+    this.reserved = Set.copyOf(reserved);
+  }
+
+  /** Tries the port once, however often it is called. Returns whether this call opened it. */
+  public synchronized boolean tryOpen(int port) {
+    if (closed || refusals.containsKey(port) || open.stream().anyMatch(p -> p.port() == port)) {
+      return false;
+    }
+    InetSocketAddress where = new InetSocketAddress(address, port);
+    if (reserved.contains(port)) {
+      return refuse(
+          port, "Cannot advertise rails on " + where + ": it is configured for another service");
+    }
+    try {
+      open.add(AdvertisementPort.of(where, engine));
+      return true;
+    } catch (IOException e) {
+      return refuse(port, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** The first port that was opened. Throws, with the cause for each port, if none was. */
+  public synchronized int first() throws IOException {
+    if (open.isEmpty()) {
+      throw new IOException(
+          String.join("; ", refusals.values()) + "; servicePort names another port");
+    }
+    return open.get(0).port();
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    for (AdvertisementPort port : open) {
+      try {
+        port.close();
+      } catch (IOException e) {
+        LOG.warn("Could not close port {}", port.port(), e);
+      }
+    }
+  }
+
+  private boolean refuse(int port, String why) {
+    refusals.put(port, why);
+    LOG.warn("{}. Clients that ask only there will not find the rails", why);
+    return false;
+  }
+}
