@@ -11,6 +11,13 @@
   <description>The engine: settings, rails, scheduling, protocol, fetcher and server.</description>
 
   <dependencies>
+    <!-- For the snapshots that Spark's adapter writes as JSON. The engine runs without it. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>2.15.2</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>

@@ -40,8 +40,10 @@ enum { OPTION_ACK_TIMEOUT = 3, RELAXED_ORDERING = 1 << 20, PREFER_NODE = 1 };
 static void fail(JNIEnv *env, const char *call, int error) {
   char text[256];
   snprintf(text, sizeof text, "%s: %s", call, strerror(error));
-  const char *name =
-      error == EADDRINUSE ? "java/net/BindException" : "java/io/IOException";
+  const char *name = "java/io/IOException";
+  if (error == EADDRINUSE) name = "java/net/BindException";
+  if (error == ENOMEM)
+    name = "io/multirail/rdma/verbs/OutOfPinnedMemoryException";
   jclass type = (*env)->FindClass(env, name);
   if (type) (*env)->ThrowNew(env, type, text);
 }

@@ -10,6 +10,7 @@ import io.multirail.cli.rails.RailsCommand;
 import io.multirail.cli.selftest.SelfTestCommand;
 import io.multirail.cli.serve.ServeCommand;
 import io.multirail.cli.snapshot.SnapshotCommand;
+import io.multirail.config.Version;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -25,7 +26,7 @@ import picocli.CommandLine.ScopeType;
     name = "multirail",
     description = "Shows, checks and measures the networks that a shuffle would use.",
     mixinStandardHelpOptions = true,
-    versionProvider = Main.Version.class,
+    versionProvider = Main.Release.class,
     scope = ScopeType.INHERIT,
     usageHelpWidth = 100,
     subcommands = {
@@ -80,10 +81,10 @@ public final class Main {
     return exitCode;
   }
 
-  static final class Version implements CommandLine.IVersionProvider {
+  static final class Release implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-      return new String[] {"multirail " + Main.class.getPackage().getImplementationVersion()};
+      return new String[] {"multirail " + Version.current()};
     }
   }
 }

@@ -2,6 +2,9 @@ package io.multirail.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonParser;
+import io.multirail.cli.host.Snapshot;
+import io.multirail.cli.output.Output;
 import io.multirail.host.MadeUpHost;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +22,7 @@ class InspectTest {
   @CsvSource({
     "'', 76% +used, 24% +used",
     "-s ib.bandwidth=40960 --conf spark.shuffle.multirail.roce.bandwidth=10240, 80% +used, 20% +used",
-    "-s roce.exclusivity=512, 100% +used, 0% +standby .*exclusivity=1024 would use it"
+    "-s roce.exclusivity=512, 100% +used, 0% +standby .*to use it, set .*exclusivity=1024"
   })
   void explainShowsTheSplitOfQdrBesideRoce(String settings, String ib, String roce)
       throws IOException {
@@ -108,5 +111,19 @@ class InspectTest {
 
   private Path dualPersonality(int number) throws IOException {
     return Run.save(MadeUpHost.dualPersonality(folder, number), folder);
+  }
+
+  @Test
+  void aSnapshotOfCommit49ccbc1OpensWhole() throws IOException {
+    Path saved = Path.of("src/test/resources/snapshot-49ccbc1.json");
+
+    assertThat(
+            JsonParser.parseString(Output.toJson(Snapshot.read(saved))).getAsJsonObject().asMap())
+        .containsAllEntriesOf(
+            JsonParser.parseString(Files.readString(saved)).getAsJsonObject().asMap());
+    assertThat(
+            Run.of("rails --snapshot %s --json", saved)
+                .rows("ports", "name", "state", "bandwidthMbps"))
+        .contains("eth0 used 10000", "eth1 used 25000");
   }
 }

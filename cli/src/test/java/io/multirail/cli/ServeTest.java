@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import com.google.gson.JsonObject;
-import io.multirail.cli.host.HostRails;
-import io.multirail.cli.peers.TestData;
+import io.multirail.cli.host.TestData;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
 import io.multirail.locate.AdvertisementPort;
+import io.multirail.security.Security;
 import io.multirail.serve.BlockSource;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -89,7 +89,9 @@ class ServeTest {
     TestData right = new TestData();
     BlockSource shifted = (app, id) -> right.find(app, id.replaceFirst("^(test-65521)@.*", "$1@0"));
     try (Engine engine =
-            HostRails.engine(Settings.of(Map.of("include", "127.0.0.2"))).source(shifted).start();
+            Engine.builder(Settings.of(Map.of("include", "127.0.0.2")), Security.open("multirail"))
+                .source(shifted)
+                .start();
         AdvertisementPort port =
             AdvertisementPort.of(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), engine)) {
@@ -101,6 +103,28 @@ class ServeTest {
       assertThat(run.exitCode()).isEqualTo(1);
       assertThat(run.out())
           .contains("127.0.0.2 -> 127.0.0.2 (tcp): FAILED: awkward sizes: WRONG BYTES");
+    }
+  }
+
+  @Test
+  void doctorFailsWithTheCauseWhenEveryFetchFails() throws IOException {
+    BlockSource broken =
+        (app, id) -> {
+          throw new IOException("the disk is gone");
+        };
+    try (Engine engine =
+            Engine.builder(Settings.of(Map.of("include", "127.0.0.2")), Security.open("multirail"))
+                .source(broken)
+                .start();
+        AdvertisementPort port =
+            AdvertisementPort.of(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), engine)) {
+      Run run = Run.of("doctor 127.0.0.1:%d -s include=127.0.0.2", port.port());
+
+      assertThat(run.exitCode()).isEqualTo(1);
+      assertThat(run.out())
+          .containsPattern("problem .*the disk is gone")
+          .doesNotContain("--secret-file");
     }
   }
 

@@ -1,18 +1,15 @@
 package io.multirail.hadoop;
 
+import static java.util.Comparator.comparingInt;
+
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.Collections;
+import java.util.List;
 import javax.crypto.SecretKey;
-import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapred.Reporter;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
-import org.apache.hadoop.mapreduce.task.reduce.ExceptionReporter;
 import org.apache.hadoop.mapreduce.task.reduce.MapHost;
-import org.apache.hadoop.mapreduce.task.reduce.MergeManager;
-import org.apache.hadoop.mapreduce.task.reduce.ShuffleClientMetrics;
-import org.apache.hadoop.mapreduce.task.reduce.ShuffleSchedulerImpl;
 
 /**
  * Hadoop's own fetcher, driven host by host and never started as a thread. Hadoop 3.3 hides its
@@ -27,16 +24,9 @@ final class HttpTransfer {
     try {
       Class<?> type = Class.forName("org.apache.hadoop.mapreduce.task.reduce.Fetcher");
       Constructor<?> constructor =
-          type.getDeclaredConstructor(
-              JobConf.class,
-              TaskAttemptID.class,
-              ShuffleSchedulerImpl.class,
-              MergeManager.class,
-              Reporter.class,
-              ShuffleClientMetrics.class,
-              ExceptionReporter.class,
-              SecretKey.class,
-              int.class);
+          Collections.max(
+              List.of(type.getDeclaredConstructors()),
+              comparingInt(Constructor::getParameterCount));
       copyFromHost = type.getDeclaredMethod("copyFromHost", MapHost.class);
       shutDown = type.getDeclaredMethod("shutDown");
       constructor.setAccessible(true);

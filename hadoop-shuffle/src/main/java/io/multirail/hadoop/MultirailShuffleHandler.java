@@ -8,12 +8,12 @@ import io.multirail.locate.ServiceDirectory;
 import io.multirail.locate.ServicePorts;
 import io.multirail.security.Security;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.ShuffleHandler;
 import org.apache.hadoop.mapreduce.JobID;
@@ -157,8 +157,6 @@ public final class MultirailShuffleHandler extends ShuffleHandler {
   /** Hadoop 3.3 keeps these private, and nothing else knows the jobs that it has recovered. */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
   private <T> T inherited(String name) throws ReflectiveOperationException {
-    Field field = ShuffleHandler.class.getDeclaredField(name);
-    field.setAccessible(true);
-    return (T) field.get(this);
+    return (T) FieldUtils.readField(this, name, true);
   }
 }

@@ -1,5 +1,6 @@
 package io.multirail.hadoop;
 
+import io.multirail.locate.ServicePorts;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -14,12 +15,7 @@ final class NodeManagerPorts {
   private NodeManagerPorts() {}
 
   static Set<Integer> configuredIn(Configuration conf) {
-    Set<Integer> ports = new HashSet<>();
-    for (String value : conf.getValByRegex("\\.port$").values()) {
-      if (value.trim().matches("\\d{1,5}")) {
-        ports.add(Integer.valueOf(value.trim()));
-      }
-    }
+    Set<Integer> ports = new HashSet<>(ServicePorts.reservedBy(conf::getValByRegex));
     if (conf.get(TEZ_PORT) == null && hasTez(conf)) {
       ports.add(DEFAULT_TEZ_PORT);
     }

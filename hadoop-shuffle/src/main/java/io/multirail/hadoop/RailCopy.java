@@ -29,9 +29,7 @@ final class RailCopy<K, V> {
   private final int number;
   private final int reduce;
 
-  /**
-   * @param number tells this thread's temporary files from those of others
-   */
+  /** {@code number} tells this thread's temporary files from those of others. */
   RailCopy(
       Reduction<K, V> reduction,
       Engine engine,

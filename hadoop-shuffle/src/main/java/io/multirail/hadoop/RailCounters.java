@@ -1,11 +1,11 @@
 package io.multirail.hadoop;
 
-import io.multirail.rail.RailKind;
 import io.multirail.rail.RailState;
-import io.multirail.status.RailStatus;
+import io.multirail.status.RailSnapshot;
 import java.io.IOException;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.mapred.Reporter;
@@ -43,21 +43,21 @@ final class RailCounters {
   }
 
   /** Call once, when copying has ended. What Hadoop has counted beyond ours came over HTTP. */
-  void publish(List<RailStatus> rails) {
+  void publish(List<RailSnapshot> rails) {
     Reporter reporter = task.getReporter();
     long maps = task.getShuffledMapsCounter().getValue();
     long bytes = task.getReduceShuffleBytes().getValue();
     reporter.incrCounter(GROUP, "MAPS_OVER_RAILS", mapsOverRails.get());
     reporter.incrCounter(GROUP, "MAPS_OVER_HTTP", maps - mapsOverRails.get());
     reporter.incrCounter(GROUP, "BYTES_OVER_HTTP", bytes - bytesOverRails.get());
-    Map<RailKind, Integer> counted = new EnumMap<>(RailKind.class);
-    for (RailStatus rail : rails) {
-      if (rail.state() != RailState.IDLE) {
+    Map<String, Integer> counted = new HashMap<>();
+    for (RailSnapshot rail : rails) {
+      if (rail.state != RailState.IDLE || rail.fetchedBytes > 0) {
         // Numbered, as cards' names differ between hosts and a job dies of too many counters.
-        int number = Math.min(MAX_COUNTERS_PER_KIND, counted.merge(rail.kind(), 1, Integer::sum));
-        String counter = "BYTES_OVER_" + rail.kind().name() + "_" + number;
-        reporter.incrCounter(GROUP, counter, rail.fetchedBytes());
-        reporter.incrCounter(GROUP, "FAILOVERS", rail.failovers());
+        int number = Math.min(MAX_COUNTERS_PER_KIND, counted.merge(rail.kind, 1, Integer::sum));
+        String counter = "BYTES_OVER_" + rail.kind.toUpperCase(Locale.ROOT) + "_" + number;
+        reporter.incrCounter(GROUP, counter, rail.fetchedBytes);
+        reporter.incrCounter(GROUP, "FAILOVERS", rail.failovers);
         LOG.info("{} is {}", counter, rail);
       }
     }

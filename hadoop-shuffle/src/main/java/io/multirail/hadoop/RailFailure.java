@@ -1,6 +1,7 @@
 package io.multirail.hadoop;
 
 import io.multirail.block.FetchException;
+import io.multirail.rail.Cause.Code;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -23,7 +24,7 @@ final class RailFailure extends IOException {
     if (!(cause instanceof FetchException)) {
       return new RailFailure("The output of " + map + " is unreadable: " + cause, cause, map);
     }
-    return ((FetchException) cause).reason() == FetchException.Reason.BLOCK_UNAVAILABLE
+    return ((FetchException) cause).reason.code == Code.BLOCK_UNAVAILABLE
         ? new RailFailure(String.valueOf(cause.getMessage()), cause, map)
         : ofHost(cause);
   }
@@ -36,7 +37,7 @@ final class RailFailure extends IOException {
   /** For how long nothing had come from the host. */
   long nanosWaited() {
     return getCause() instanceof FetchException
-        ? System.nanoTime() - ((FetchException) getCause()).waitingSinceNanos()
+        ? System.nanoTime() - ((FetchException) getCause()).waitingSinceNanos
         : 0;
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.multirail.config.Settings;
 import io.multirail.locate.AdvertisementPort;
+import io.multirail.locate.ServerFacts;
 import io.multirail.locate.ServiceDirectory;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
@@ -42,7 +43,10 @@ class NodeServicesTest {
   @Timeout(20) // A restart would get 30 s.
   void aHostThatFallsSilentGoesToHttpWithoutTheWaitForARestart() throws Exception {
     Advertisement running = new Advertisement(UUID.randomUUID(), "node", Map.of());
-    try (var port = new AdvertisementPort(new InetSocketAddress(LOOPBACK, 0), running);
+    try (var port =
+            new AdvertisementPort(
+                new InetSocketAddress(LOOPBACK, 0),
+                () -> new ServerFacts(running, "0.2.0", List.of(), false));
         ServerSocket silent = new ServerSocket()) {
       NodeServices services =
           servicesWith(Map.of("stallTimeout", "500ms", "servicePort", "" + port.port()));
@@ -69,7 +73,10 @@ class NodeServicesTest {
           tried.add(service);
           throw RailFailure.ofHost(new IOException("no rail"));
         };
-    try (var port = new AdvertisementPort(new InetSocketAddress(LOOPBACK, 0), running)) {
+    try (var port =
+        new AdvertisementPort(
+            new InetSocketAddress(LOOPBACK, 0),
+            () -> new ServerFacts(running, "0.2.0", List.of(), false))) {
       assertThatIOException()
           .isThrownBy(() -> services.use(advertisingOn(port.port()), failing))
           .withMessage("no rail");

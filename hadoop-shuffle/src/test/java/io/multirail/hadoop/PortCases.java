@@ -110,7 +110,8 @@ class PortCases extends WithNodes {
 
   private static Advertisement askUsualPort() throws IOException {
     return AdvertisementPort.ask(
-        new InetSocketAddress(InetAddress.getLoopbackAddress(), STOCK_PORT + 1),
-        Duration.ofSeconds(30));
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), STOCK_PORT + 1),
+            Duration.ofSeconds(30))
+        .rails;
   }
 }

@@ -84,11 +84,11 @@ class SecurityCases extends WithNodes {
     addMap(node, 10);
     try (Engine engine = engineOf(credentials(JOB, JOB))) {
       assertThat(fetch(engine, node)).isEqualTo(100);
-      assertThat(engine.status().usage().get(Usage.Of.OUTGOING_CONNECTIONS)).isPositive();
+      assertThat(engine.status().usage.get(Usage.Of.OUTGOING_CONNECTIONS)).isPositive();
 
       node.end(JOB);
 
-      await().until(() -> engine.status().usage().get(Usage.Of.OUTGOING_CONNECTIONS) == 0);
+      await().until(() -> engine.status().usage.get(Usage.Of.OUTGOING_CONNECTIONS) == 0);
     }
     assertThatIOException()
         .isThrownBy(() -> fetchAs(credentials(JOB, JOB), node))
@@ -171,7 +171,8 @@ class SecurityCases extends WithNodes {
 
   private static Advertisement advertisementOf(TestNode node) throws IOException {
     return AdvertisementPort.ask(
-        new InetSocketAddress(InetAddress.getLoopbackAddress(), node.port + 1),
-        Duration.ofSeconds(30));
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), node.port + 1),
+            Duration.ofSeconds(30))
+        .rails;
   }
 }

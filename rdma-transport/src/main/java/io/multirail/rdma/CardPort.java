@@ -8,6 +8,7 @@ import io.multirail.rdma.stream.Stream;
 import io.multirail.rdma.verbs.AsyncEvent;
 import io.multirail.rdma.verbs.CmEvent;
 import io.multirail.rdma.verbs.Device;
+import io.multirail.rdma.verbs.OutOfPinnedMemoryException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.HashMap;
@@ -45,10 +46,10 @@ final class CardPort implements AutoCloseable {
     listeners = new PortListeners(rail, device);
     acceptedSlabs = new RegionPool(device, budget, Use.ACCEPTED_CONNECTIONS, Stream.SLAB_BYTES);
     dialledSlabs = new RegionPool(device, budget, Use.DIALLED_CONNECTIONS, Stream.SLAB_BYTES);
-    serving = new RegionPool(device, budget, Use.SERVING, budget.bufferBytes());
-    fetching = new RegionPool(device, budget, Use.FETCHING, budget.bufferBytes());
+    serving = new RegionPool(device, budget, Use.SERVING, budget.bufferBytes);
+    fetching = new RegionPool(device, budget, Use.FETCHING, budget.bufferBytes);
     sendMemory =
-        new PortSendMemory(device, budget, rail.rail.bandwidthMbps(), rail.tuning.mapFromBytes);
+        new PortSendMemory(device, budget, rail.rail.bandwidthMbps, rail.tuning.mapFromBytes);
   }
 
   /** Returns the bound port. {@code onRequest} owns the id of each connection request. */
@@ -156,14 +157,14 @@ final class CardPort implements AutoCloseable {
     // Every work request holds a buffer or a claim, so the queue cannot overflow.
     int buffers =
         budget.maxRegions(Stream.SLAB_BYTES) * Stream.SMALL_BUFFERS
-            + budget.maxRegions(budget.bufferBytes());
+            + budget.maxRegions(budget.bufferBytes);
     Device queue;
     try {
       queue = device.openQueue(2 * buffers, loops.size());
     } catch (IOException e) {
       return least.orElseThrow(() -> explained(e)).getKey();
     }
-    String name = "multirail-rdma-" + rail.rail.name() + "-" + (loops.size() + 1);
+    String name = "multirail-rdma-" + rail.rail.name + "-" + (loops.size() + 1);
     DataLoop loop =
         new DataLoop(
             name, queue, rail.helpers, cause -> rail.execute(() -> rail.abandon(this, cause)));
@@ -173,7 +174,7 @@ final class CardPort implements AutoCloseable {
 
   /** Cards pin their queues, so a lack of memory in making one is a lack of memlock. */
   static IOException explained(IOException failure) {
-    return String.valueOf(failure.getMessage()).contains("Cannot allocate memory")
+    return failure instanceof OutOfPinnedMemoryException
         ? PinBudget.refusedByKernel(failure)
         : failure;
   }
@@ -183,11 +184,11 @@ final class CardPort implements AutoCloseable {
   }
 
   private void onEvent(CmEvent event) {
-    Endpoint endpoint = byId.get(event.id());
-    if (event.type() == CmEvent.Type.DEVICE_REMOVAL || event.type() == CmEvent.Type.ADDR_CHANGE) {
+    Endpoint endpoint = byId.get(event.id);
+    if (event.type == CmEvent.Type.DEVICE_REMOVAL || event.type == CmEvent.Type.ADDR_CHANGE) {
       rail.abandon(this, new IOException(event.toString()));
     }
-    if (event.type() == CmEvent.Type.CONNECT_REQUEST) {
+    if (event.type == CmEvent.Type.CONNECT_REQUEST) {
       listeners.onRequest(event);
     } else if (endpoint != null) {
       endpoint.onEvent(event);
@@ -197,7 +198,7 @@ final class CardPort implements AutoCloseable {
   private void onEvent(AsyncEvent event) {
     IOException cause = new IOException(event.toString());
     if (event.scope() == AsyncEvent.Scope.CONNECTION) {
-      Optional.ofNullable(byId.get(event.subject())).ifPresent(endpoint -> endpoint.end(cause));
+      Optional.ofNullable(byId.get(event.subject)).ifPresent(endpoint -> endpoint.end(cause));
     } else if (event.scope() == AsyncEvent.Scope.LINK) {
       // Their slices move at once. Peers that fetch from here notice for themselves.
       byId.values().stream().filter(each -> each.connector).forEach(each -> each.end(cause));

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 final class DataLoop implements Executor, TaskThread.Work {
   private static final int TICK_MS = 250;
 
-  private final Device queue;
+  final Device queue;
   private final Consumer<Throwable> onFailure;
   private final TaskThread thread;
   private final CompletionHandler dispatcher = this::onCompletion;
@@ -39,10 +39,6 @@ final class DataLoop implements Executor, TaskThread.Work {
 
   static long tag(long serial, boolean send) {
     return serial << 1 | (send ? 1 : 0);
-  }
-
-  Device queue() {
-    return queue;
   }
 
   @Override
@@ -85,7 +81,7 @@ final class DataLoop implements Executor, TaskThread.Work {
   /** For the rail's thread, once no connection is left. */
   void close() {
     execute(() -> stopping = true);
-    thread.ended().join();
+    thread.ended.join();
     queue.close();
   }
 

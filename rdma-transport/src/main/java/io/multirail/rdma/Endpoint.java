@@ -1,5 +1,7 @@
 package io.multirail.rdma;
 
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import io.multirail.rail.RailKind;
 import io.multirail.rdma.pool.RegionPool;
 import io.multirail.rdma.stream.Stream;
@@ -85,7 +87,7 @@ final class Endpoint {
   }
 
   private void proceed(CmEvent event) throws IOException {
-    switch (event.type()) {
+    switch (event.type) {
       case ADDR_RESOLVED:
         onHelper(() -> device.resolveRoute(id));
         break;
@@ -98,6 +100,8 @@ final class Endpoint {
       case DISCONNECTED:
         loop.execute(() -> connection.onDisconnected(event));
         break;
+      case REJECTED:
+        throw new CausedException(Code.NOBODY_LISTENS, event.toString(), "");
       default:
         throw new IOException(event.toString());
     }
@@ -106,7 +110,7 @@ final class Endpoint {
   /** The first receives must be posted before it connects or accepts. */
   private void prepareThen(Call next) throws IOException {
     try {
-      loop.queue().createQueuePair(id, Stream.MAX_SENDS, Stream.MAX_RECEIVES);
+      loop.queue.createQueuePair(id, Stream.MAX_SENDS, Stream.MAX_RECEIVES);
     } catch (IOException e) {
       throw CardPort.explained(e);
     }
@@ -114,7 +118,7 @@ final class Endpoint {
   }
 
   private void connect() throws IOException {
-    if (port.rail.rail.kind() == RailKind.IWARP) {
+    if (port.rail.rail.kind == RailKind.IWARP) {
       dialUnanswered = true;
       onHelper(() -> device.connect(id));
     } else {

@@ -32,7 +32,7 @@ final class PortListeners {
 
   /** Returns the bound port. {@code onRequest} owns the id of each connection request. */
   int listen(InetAddress address, int port, LongConsumer onRequest) throws IOException {
-    if (rail.rail.kind() != RailKind.IWARP) {
+    if (rail.rail.kind != RailKind.IWARP) {
       return listenOnCard(address, port, onRequest);
     }
     // Without iwpmd, an iWARP card does not know TCP's ports, and would take their packets.
@@ -54,7 +54,7 @@ final class PortListeners {
   }
 
   void onRequest(CmEvent event) {
-    byId.getOrDefault(event.listenerId(), device::destroy).accept(event.id());
+    byId.getOrDefault(event.listenerId, device::destroy).accept(event.id);
   }
 
   void release(InetAddress address) {

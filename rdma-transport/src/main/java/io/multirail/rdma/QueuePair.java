@@ -8,10 +8,7 @@ import io.multirail.transport.SendMemory;
 import java.io.IOException;
 import java.util.function.Consumer;
 
-/**
- * What one connection holds on the card: its slab, and the stream on its queues. For its data
- * thread.
- */
+/** One connection's slab, and the stream on its queues. For its data thread. */
 final class QueuePair {
   final DataLoop loop;
   final Stream stream;
@@ -35,8 +32,8 @@ final class QueuePair {
     sendMemory = port.sendMemory;
     slab = slabs.borrow();
     stream = new Stream(connector, slab, port.serving, port.fetching, release);
-    sendQueue = regions -> loop.queue().postSends(id, DataLoop.tag(serial, true), regions);
-    receiveQueue = regions -> loop.queue().postReceives(id, DataLoop.tag(serial, false), regions);
+    sendQueue = regions -> loop.queue.postSends(id, DataLoop.tag(serial, true), regions);
+    receiveQueue = regions -> loop.queue.postReceives(id, DataLoop.tag(serial, false), regions);
   }
 
   /** From now on the owner hears of completions. */

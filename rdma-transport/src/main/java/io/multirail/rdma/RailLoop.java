@@ -1,5 +1,7 @@
 package io.multirail.rdma;
 
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import io.multirail.rail.Rail;
 import io.multirail.rdma.pool.PinBudget;
 import io.multirail.rdma.verbs.Binding;
@@ -38,9 +40,7 @@ final class RailLoop implements Executor, TaskThread.Work {
   private boolean stopping;
   private long trimDueNanos = System.nanoTime();
 
-  /**
-   * @param onOpen called when this rail starts to take its share of the budget
-   */
+  /** {@code onOpen} is called when this rail starts to take its share of the budget. */
   RailLoop(
       Rail rail,
       Binding binding,
@@ -54,8 +54,8 @@ final class RailLoop implements Executor, TaskThread.Work {
     this.tuning = tuning;
     this.helpers = helpers;
     this.onOpen = onOpen;
-    thread = new TaskThread("multirail-rdma-" + rail.name(), this, helpers);
-    var unused = thread.ended().thenRun(() -> stopped.complete(null));
+    thread = new TaskThread("multirail-rdma-" + rail.name, this, helpers);
+    var unused = thread.ended.thenRun(() -> stopped.complete(null));
   }
 
   void start() {
@@ -94,13 +94,11 @@ final class RailLoop implements Executor, TaskThread.Work {
       try {
         open = new CardPort(this, address);
       } catch (IOException e) {
-        throw new IOException(
-            "cannot open the RDMA device of "
-                + address.getHostAddress()
-                + " ("
-                + e.getMessage()
-                + "); check the port with `multirail doctor`, or exclude it",
-            e);
+        String where = address.getHostAddress() + " (" + e.getMessage() + ")";
+        throw new CausedException(
+            Code.UNUSABLE,
+            "cannot open the RDMA device of " + where,
+            "check the port with `multirail doctor`, or exclude it");
       }
       port = open;
       onOpen.run();
@@ -172,7 +170,7 @@ final class RailLoop implements Executor, TaskThread.Work {
     if (!broken.isShutDown()) {
       LOG.warn(
           "RDMA rail {} failed, and is opened again once its device works: {}",
-          rail.name(),
+          rail.name,
           cause.toString(),
           cause instanceof IOException ? null : cause);
       broken.shutDown(cause);

@@ -168,7 +168,7 @@ final class RdmaConnection implements Connection {
     try {
       message.release();
     } catch (RuntimeException | Error e) {
-      LOG.warn("Releasing a message on {} failed", rail.rail.name(), e);
+      LOG.warn("Releasing a message on {} failed", rail.rail.name, e);
       end(e);
     }
   }
@@ -240,7 +240,7 @@ final class RdmaConnection implements Connection {
         handler.onClosed(cause);
       }
     } catch (RuntimeException | Error e) {
-      LOG.warn("A handler on {} failed as its connection closed", rail.rail.name(), e);
+      LOG.warn("A handler on {} failed as its connection closed", rail.rail.name, e);
     }
     handler = null;
     afterHandler.run();

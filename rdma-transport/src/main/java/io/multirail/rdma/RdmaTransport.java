@@ -27,10 +27,7 @@ import org.slf4j.LoggerFactory;
 final class RdmaTransport implements Transport {
   private static final Logger LOG = LoggerFactory.getLogger(RdmaTransport.class);
 
-  /**
-   * Has threads only while a route or an iWARP dial blocks, or for calls made after a transport's
-   * close.
-   */
+  /** For a route look-up or iWARP dial that blocks, and for calls after a transport's close. */
   private static final Executor HELPERS = Executors.newCachedThreadPool(new Daemons("rdma-helper"));
 
   private final Map<String, RailLoop> loops = new HashMap<>();
@@ -129,17 +126,17 @@ final class RdmaTransport implements Transport {
       if (!warnedOfRejecting.getAndSet(true)) {
         LOG.warn(
             "Rail {} turns peers away, so they use other rails: {}",
-            loop.rail.name(),
+            loop.rail.name,
             e.getMessage());
       }
     }
   }
 
   private synchronized RailLoop loopOf(Rail rail) {
-    RailLoop loop = loops.get(rail.name());
+    RailLoop loop = loops.get(rail.name);
     if (loop == null) {
       loop = new RailLoop(rail, binding, budget, tuning, HELPERS, this::rebalance);
-      loops.put(rail.name(), loop);
+      loops.put(rail.name, loop);
       if (closed) {
         var unused = loop.stop();
       }

@@ -27,7 +27,7 @@ final class TaskThread implements Executor {
 
   private static final ThreadLocal<Boolean> IS_ONE = ThreadLocal.withInitial(() -> false);
 
-  private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+  final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
   private final Work work;
   private final Executor helpers;
   private final Thread thread;
@@ -39,9 +39,7 @@ final class TaskThread implements Executor {
 
   private Queue<Runnable> running = new ArrayDeque<>();
 
-  /**
-   * @param helpers for tasks that come after the thread has ended
-   */
+  /** {@code helpers} run the tasks that come after the thread has ended. */
   TaskThread(String name, Work work, Executor helpers) {
     this.work = work;
     this.helpers = helpers;
@@ -60,10 +58,6 @@ final class TaskThread implements Executor {
 
   boolean isCurrentThread() {
     return Thread.currentThread() == thread;
-  }
-
-  CompletableFuture<@Nullable Void> ended() {
-    return ended;
   }
 
   void unpark() {

@@ -46,7 +46,7 @@ final class Tuning {
     if (statedThreads > 0) {
       return statedThreads;
     }
-    int bySpeed = Math.min(MAX_THREADS_BY_SPEED, 1 + (rail.bandwidthMbps() - 1) / MBPS_PER_THREAD);
+    int bySpeed = Math.min(MAX_THREADS_BY_SPEED, 1 + (rail.bandwidthMbps - 1) / MBPS_PER_THREAD);
     return budget.isAmple() ? Math.min(bySpeed, cores) : 1;
   }
 }

@@ -5,6 +5,7 @@ import io.multirail.rdma.verbs.Binding;
 import io.multirail.rdma.verbs.CmEvent;
 import io.multirail.rdma.verbs.CompletionHandler;
 import io.multirail.rdma.verbs.Device;
+import io.multirail.rdma.verbs.OutOfPinnedMemoryException;
 import io.multirail.rdma.verbs.Region;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -72,8 +73,8 @@ public final class FakeFabric implements Binding {
 
   /** Returns the message's length. */
   public static int deliver(Region send, Region receive) {
-    ByteBuffer into = receive.bytes().duplicate().put(send.bytes().duplicate());
-    return (send.tail() == null ? into : into.put(send.tail().bytes().duplicate())).position();
+    ByteBuffer into = receive.bytes.duplicate().put(send.bytes.duplicate());
+    return (send.tail() == null ? into : into.put(send.tail().bytes.duplicate())).position();
   }
 
   synchronized int liveIds() {
@@ -144,14 +145,14 @@ public final class FakeFabric implements Binding {
     public Region register(int bytes) throws IOException {
       beforeRegistering.run();
       if (pinnedBytes.get() + bytes > memlockBytes) {
-        throw new IOException("ibv_reg_mr: Cannot allocate memory");
+        throw new OutOfPinnedMemoryException("ibv_reg_mr: Cannot allocate memory");
       }
       pinnedBytes.addAndGet(bytes);
       return new Region(ByteBuffer.allocate(bytes), 0, 0, () -> pinnedBytes.addAndGet(-bytes));
     }
 
     @Override
-    public long bind(int port) {
+    public long bind(InetAddress address, int port) {
       long id = newId(this);
       find(id).port = port == 0 ? (int) id : port;
       return id;
@@ -219,7 +220,7 @@ public final class FakeFabric implements Binding {
       }
       synchronized (FakeFabric.this) {
         Id gone = ids.remove(id);
-        events.removeIf(event -> event.id() == id);
+        events.removeIf(event -> event.id == id);
         if (find(gone.peer) != null && find(gone.peer).peer == id) {
           raise(
               gone.peer,
@@ -282,9 +283,9 @@ public final class FakeFabric implements Binding {
     public void close() {
       // As the kernel does, reject the requests that nobody read.
       events.stream()
-          .filter(event -> event.type() == CmEvent.Type.CONNECT_REQUEST)
+          .filter(event -> event.type == CmEvent.Type.CONNECT_REQUEST)
           .toList()
-          .forEach(event -> destroy(event.id()));
+          .forEach(event -> destroy(event.id));
       closedDevices.release();
     }
 

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.multirail.config.Settings;
+import io.multirail.rail.BandwidthSource;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rdma.pool.Memlock;
 import io.multirail.rdma.pool.PinBudget;
 import io.multirail.rdma.verbs.AsyncEvent;
 import io.multirail.rdma.verbs.CmEvent;
+import io.multirail.rdma.verbs.OutOfPinnedMemoryException;
 import io.multirail.security.Security;
 import io.multirail.transport.Connection;
 import io.multirail.transport.Message;
@@ -41,8 +44,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Lives and deaths of connections, on a fake binding. The guest tests run the real ones. */
 @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class RdmaTransportTest {
-  private static final Rail NEAR = Rail.builder("near:1", RailKind.IWARP, "127.0.0.2/8").build();
-  private static final Rail FAR = Rail.builder("far:1", RailKind.IWARP, "127.0.0.3/8").build();
+  private static final Rail NEAR =
+      Rail.builder("near:1", RailKind.IWARP, Cidr.parse("127.0.0.2/8")).build();
+  private static final Rail FAR =
+      Rail.builder("far:1", RailKind.IWARP, Cidr.parse("127.0.0.3/8")).build();
 
   /** The smallest budget has room for this many connections each way. */
   private static final int CONNECTIONS = 4;
@@ -222,7 +227,7 @@ class RdmaTransportTest {
     fabric.onSlowCall =
         call -> {
           if (call.equals("createQueuePair")) {
-            throw new IOException("rdma_create_qp: Cannot allocate memory");
+            throw new OutOfPinnedMemoryException("rdma_create_qp: Cannot allocate memory");
           }
         };
 
@@ -274,8 +279,14 @@ class RdmaTransportTest {
   })
   void aPortsThreadsGoByItsSpeed(int mbps, long pinnedMib, int cores, int threads)
       throws IOException {
-    Rail rail = NEAR.at(NEAR.subnet()).bandwidthMbps(mbps).build();
-    PinBudget budget = new PinBudget(Memlock.UNLIMITED, pinnedMib << 20, 1 << 20);
+    Rail rail = NEAR.at(NEAR.subnet).bandwidth(mbps, BandwidthSource.STATED).build();
+    PinBudget budget =
+        new PinBudget(
+            Memlock.UNLIMITED,
+            pinnedMib << 20,
+            Math.max(PinBudget.USUAL_WORKING_BYTES, (pinnedMib << 20) / 2),
+            1 << 20,
+            4096);
 
     assertThat(new Tuning(Settings.of(Map.of())).threadsFor(rail, budget, cores))
         .isEqualTo(threads);
@@ -334,7 +345,12 @@ class RdmaTransportTest {
     try {
       return new RdmaTransport(
           fabric,
-          new PinBudget(Memlock.UNLIMITED, maxPinnedBytes, 1 << 20),
+          new PinBudget(
+              Memlock.UNLIMITED,
+              maxPinnedBytes,
+              Math.max(PinBudget.USUAL_WORKING_BYTES, maxPinnedBytes / 2),
+              1 << 20,
+              4096),
           new Tuning(Settings.of(settings)));
     } catch (IOException e) {
       throw new AssertionError(e);

@@ -1,20 +1,20 @@
 package io.multirail.spark;
 
 import io.multirail.config.Settings;
+import io.multirail.engine.Engine;
 import io.multirail.spark.install.TransferPlan;
 import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.RailMetrics;
-import io.multirail.spark.report.RailReport;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.service.ServiceRails;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.SecurityManager;
 import org.apache.spark.SparkConf;
 import org.apache.spark.deploy.ExternalShuffleService;
@@ -44,9 +44,7 @@ public final class MultirailShuffleService extends ExternalShuffleService {
 
   private volatile @Nullable ServiceRails rails;
 
-  /**
-   * @throws io.multirail.config.SettingsException for an unknown setting or a bad value
-   */
+  /** Throws for an unknown setting or a bad value. */
   public MultirailShuffleService(SparkConf conf, SecurityManager security) {
     this(conf, security, Utils.localHostName());
   }
@@ -74,17 +72,13 @@ public final class MultirailShuffleService extends ExternalShuffleService {
   public void start() {
     // First, so that no client finds the stock port open and takes this for a stock service.
     try {
+      TransportConf stock = Objects.requireNonNull(stockConf);
+      InetSocketAddress address = new InetSocketAddress(stockPort);
       ServiceRails opened =
           new ServiceRails(
-              settings,
-              Objects.requireNonNull(stockConf),
-              new InetSocketAddress(stockPort),
-              getBlockHandler(),
-              secrets(),
-              Set.of(),
-              ownHost);
+              settings, stock, address, getBlockHandler(), secrets(), Set.of(), ownHost);
       rails = opened;
-      publishMetrics(opened);
+      publishMetrics(opened.engine);
     } catch (IOException | GeneralSecurityException | RuntimeException e) {
       LOG.error("The shuffle service has no rails, and offers only Spark's own transfer", e);
     }
@@ -96,7 +90,7 @@ public final class MultirailShuffleService extends ExternalShuffleService {
     super.applicationRemoved(appId);
     ServiceRails open = rails;
     if (open != null) {
-      open.forget(appId);
+      open.engine.forget(appId);
     }
   }
 
@@ -118,15 +112,11 @@ public final class MultirailShuffleService extends ExternalShuffleService {
     return anyApplication -> secret;
   }
 
-  private void publishMetrics(ServiceRails open) {
-    RailMetrics metrics = new RailMetrics(() -> totals(open));
-    open.onEachRail(metrics::addRail);
-    metrics.addUsage(() -> open.status().usage());
+  private void publishMetrics(Engine engine) {
+    Supplier<ExecutorReport> report =
+        () -> new ExecutorReport("", "", ExecutorReport.NO_PROBLEM, engine.status().rails, 0);
+    RailMetrics metrics = new RailMetrics(() -> RailTotals.of(report.get()));
+    metrics.follow(engine);
     masterMetricsSystem().registerSource(metrics);
-  }
-
-  private static RailTotals totals(ServiceRails open) {
-    return RailTotals.of(
-        List.of(new ExecutorReport("", "", "", RailReport.of(open.status()), List.of())));
   }
 }

@@ -12,9 +12,7 @@ public interface BlockData extends AutoCloseable {
   /** A new stream over the whole block. Reading it after {@link #close} fails. */
   InputStream openStream() throws IOException;
 
-  /**
-   * The block itself, if it went to {@link Destination#HEAP}. It stays valid after {@link #close}.
-   */
+  /** The block itself, if it went to {@link Destination#HEAP}. It outlasts {@link #close}. */
   Optional<ByteBuffer> onHeap();
 
   /** Where it lies, if in a spill file. That lasts until this is closed. */

@@ -2,6 +2,7 @@ package io.multirail.block;
 
 import io.multirail.wire.Advertisement;
 import java.util.List;
+import java.util.Map;
 
 /** The fetches of one task. Rails are shared fairly between sessions. Any thread may call it. */
 public interface FetchSession extends AutoCloseable {
@@ -13,6 +14,9 @@ public interface FetchSession extends AutoCloseable {
   default void fetch(Advertisement peer, List<String> blockIds, FetchListener listener) {
     fetch(peer, blockIds, Destination.PAGES, listener);
   }
+
+  /** By rail, the payload that has come so far. */
+  Map<String, Long> fetchedBytes();
 
   /**
    * Cancels what is unfinished and frees what it held. Its listeners hear no more, except for a

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A key and its value as someone wrote them, not yet checked. */
-public final class Assignment {
+public final class Assignment implements Serializable {
   private static final int MAX_FILE_BYTES = 1 << 20;
   private static final Pattern COMMENT = Pattern.compile("(^|\\s)#.*|^\\s*(!|;|//).*");
 
@@ -20,9 +21,9 @@ public final class Assignment {
   private static final Pattern LINE =
       Pattern.compile("(?:export\\s+)?([^\\s=]+?)(?:\\s*=|\\s*:\\s|\\s)(.*)");
 
-  private final String key;
-  private final String value;
-  private final String place;
+  public final String key;
+  public final String value;
+  public final String place;
 
   /** The place is a file and line, or empty for the job's own configuration. */
   public Assignment(String key, String value, String place) {
@@ -77,18 +78,6 @@ public final class Assignment {
       }
     }
     return assignments;
-  }
-
-  public String key() {
-    return key;
-  }
-
-  public String value() {
-    return value;
-  }
-
-  public String place() {
-    return place;
   }
 
   /** Whether the key starts with the prefix, in any letter case. */

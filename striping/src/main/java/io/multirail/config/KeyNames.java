@@ -15,14 +15,14 @@ final class KeyNames {
   private KeyNames() {}
 
   static Optional<Setting<?>> find(String key) {
-    return candidates(key).stream().filter(s -> s.name().equalsIgnoreCase(key)).findFirst();
+    return candidates(key).stream().filter(s -> s.name.equalsIgnoreCase(key)).findFirst();
   }
 
   static String nearest(String key) {
     String typed = key.substring(0, Math.min(key.length(), LONGEST_COMPARED));
     return Collections.min(
-            candidates(typed), Comparator.comparingInt(s -> unlikeness(typed, s.name())))
-        .name();
+            candidates(typed), Comparator.comparingInt(s -> unlikeness(typed, s.name)))
+        .name;
   }
 
   /** Every valid key, with the rail's name taken from what was typed. */

@@ -8,8 +8,8 @@ public final class PortRange {
   private static final Pattern RANGE =
       Pattern.compile("(\\d{1,5})(?:\\s*(?:[-:\u2013]|\\.\\.)\\s*(\\d{1,5}))?");
 
-  private final int first;
-  private final int last;
+  public final int first;
+  public final int last;
 
   private PortRange(int first, int last) {
     this.first = first;
@@ -35,14 +35,6 @@ public final class PortRange {
   /** Whether the kernel picks the port. {@link #first} and {@link #last} are then 0. */
   public boolean isAny() {
     return first == 0;
-  }
-
-  public int first() {
-    return first;
-  }
-
-  public int last() {
-    return last;
   }
 
   @Override

@@ -67,12 +67,12 @@ public final class RailPattern {
 
   /** Whether it is {@code *} or a range of all addresses, which singles nothing out. */
   public boolean matchesEverything() {
-    return range != null ? range.prefixLength() == 0 : text.equals("*");
+    return range != null ? range.prefixLength == 0 : text.equals("*");
   }
 
   /** The address, if the pattern is exactly one. */
   public Optional<InetAddress> singleAddress() {
-    return Optional.ofNullable(range).filter(Cidr::isSingleAddress).map(Cidr::address);
+    return Optional.ofNullable(range).filter(Cidr::isSingleAddress).map(each -> each.address);
   }
 
   @Override

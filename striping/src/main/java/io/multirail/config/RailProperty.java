@@ -6,22 +6,10 @@ import java.util.function.Function;
 
 /** What can be stated for a kind of rail ({@code KIND.x}) or for one rail ({@code rail.NAME.x}). */
 public enum RailProperty {
-  EXCLUSIVITY(
-      "Rank, 0 to 65536. Per peer, the highest tier that works carries the data and lower tiers"
-          + " stand by. A path has the lower rank of its two ends."),
-  BANDWIDTH(
-      "Mbit/s, or with a unit (`25g`); 0 detects it. The share of a path under `weighted`, and its"
-          + " starting share under `adaptive`."),
-  LATENCY("Microseconds. Small transfers go by it until a path has been measured."),
-  MAX_RATE(
-      "The most that one process moves over a rail in each direction, written like `bandwidth`; 0"
-          + " is no limit. The other rails take the rest.");
-
-  private final String doc;
-
-  RailProperty(String doc) {
-    this.doc = doc;
-  }
+  EXCLUSIVITY,
+  BANDWIDTH,
+  LATENCY,
+  MAX_RATE;
 
   public Setting<Integer> of(RailKind kind) {
     if (this == EXCLUSIVITY) {
@@ -36,7 +24,7 @@ public enum RailProperty {
   }
 
   private Setting<Integer> setting(String owner, int defaultValue) {
-    return new Setting<>(owner + "." + this, Integer.toString(defaultValue), parser(), doc, true);
+    return new Setting<>(owner + "." + this, Integer.toString(defaultValue), parser(), true);
   }
 
   private Function<String, Integer> parser() {

@@ -117,17 +117,17 @@ public final class Settings {
   }
 
   public <T> T get(Setting<T> setting) {
-    return sourced(setting).value();
+    return sourced(setting).value;
   }
 
   public <T> Sourced<T> sourced(Setting<T> setting) {
-    Stated given = stated.get(setting.name());
+    Stated given = stated.get(setting.name);
     if (given == null) {
-      return new Sourced<>(setting.defaultValue(), false, "default");
+      return new Sourced<>(setting.defaultValue, false, "default");
     }
     @SuppressWarnings("unchecked") // The setting of this name parsed it.
     T value = (T) given.value;
-    String place = given.assignment.place();
+    String place = given.assignment.place;
     return new Sourced<>(value, true, setting + (place.isEmpty() ? "" : " in " + place));
   }
 
@@ -139,7 +139,7 @@ public final class Settings {
     return sourced(
         names.stream()
             .map(property::ofRail)
-            .filter(setting -> stated.containsKey(setting.name()))
+            .filter(setting -> stated.containsKey(setting.name))
             .min(Comparator.comparing(this::layerOf))
             .orElseGet(() -> property.of(kind)));
   }
@@ -158,7 +158,7 @@ public final class Settings {
   /** What the user gave, by bare key. */
   public Map<String, String> stated() {
     Map<String, String> texts = new LinkedHashMap<>();
-    stated.forEach((key, given) -> texts.put(key, given.assignment.value()));
+    stated.forEach((key, given) -> texts.put(key, given.assignment.value));
     return texts;
   }
 
@@ -180,7 +180,7 @@ public final class Settings {
   }
 
   private Layer layerOf(Setting<?> setting) {
-    return Objects.requireNonNull(stated.get(setting.name())).layer;
+    return Objects.requireNonNull(stated.get(setting.name)).layer;
   }
 
   private List<Assignment> readHostFile(String name) {
@@ -199,39 +199,39 @@ public final class Settings {
     for (String known : List.of(Keys.SPARK_PREFIX, Keys.HADOOP_PREFIX)) {
       prefix = assignment.isUnder(known) ? known : prefix;
     }
-    String key = assignment.key().substring(prefix.length());
-    String place = assignment.place().isEmpty() ? "" : assignment.place() + ": ";
+    String key = assignment.key.substring(prefix.length());
+    String place = assignment.place.isEmpty() ? "" : assignment.place + ": ";
     Setting<?> setting = KeyNames.find(key).orElse(null);
     if (setting == null
         && key.startsWith("rail.")
-        && assignment.value().matches("\\d+\\.[a-zA-Z]+[\\s=].*")) {
+        && assignment.value.matches("\\d+\\.[a-zA-Z]+[\\s=].*")) {
       throw new SettingsException(
           String.format(
               "%sthe key %s was cut at a colon; in a properties file such as spark-defaults.conf,"
                   + " write %s\\:%s",
-              place, assignment.key(), assignment.key(), assignment.value()));
+              place, assignment.key, assignment.key, assignment.value));
     }
     if (setting == null) {
       throw new SettingsException(
           String.format(
               "%sunknown setting %s; the nearest valid one is %s%s",
-              place, assignment.key(), prefix, KeyNames.nearest(key)));
+              place, assignment.key, prefix, KeyNames.nearest(key)));
     }
     if (layer == Layer.HOST_FILE && setting.equals(Keys.HOST_FILE)) {
       throw new SettingsException(place + "a host file cannot name another hostFile");
     }
-    if (layer == Layer.APPLICATION_FILE && !setting.isLive()) {
+    if (layer == Layer.APPLICATION_FILE && !setting.live) {
       throw new SettingsException(
           place + setting + " cannot change while an application runs; set it in the job");
     }
     try {
-      Object value = setting.parse(assignment.value());
-      stated.put(setting.name(), new Stated(assignment, value, layer));
+      Object value = setting.parser.apply(assignment.value);
+      stated.put(setting.name, new Stated(assignment, value, layer));
     } catch (IllegalArgumentException e) {
       throw new SettingsException(
           String.format(
               "%sbad value \"%s\" for %s: %s",
-              place, assignment.value(), assignment.key(), e.getMessage()));
+              place, assignment.value, assignment.key, e.getMessage()));
     }
   }
 
@@ -252,11 +252,11 @@ public final class Settings {
     }
 
     String quoted() {
-      return '"' + assignment.value() + '"';
+      return '"' + assignment.value + '"';
     }
 
     String place() {
-      return assignment.place().isEmpty() ? "the job's settings" : assignment.place();
+      return assignment.place.isEmpty() ? "the job's settings" : assignment.place;
     }
   }
 }

@@ -11,9 +11,7 @@ import java.util.Objects;
 public final class Version {
   private Version() {}
 
-  /**
-   * Read from the jar's own resource, since an application's jar may have replaced its manifest.
-   */
+  /** Read from a resource, since an application's jar may have replaced the manifest. */
   public static String current() {
     try (InputStream in =
         Objects.requireNonNull(Version.class.getResourceAsStream("version.txt"))) {

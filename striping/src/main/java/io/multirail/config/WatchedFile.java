@@ -1,12 +1,16 @@
 package io.multirail.config;
 
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,13 +33,17 @@ public final class WatchedFile {
   private Object lastWritten = "";
   private int sameLooks;
   private int unsettledLooks;
+  private volatile @Nullable Cause refusal;
 
-  /**
-   * @param reader takes each version's lines, or throws {@link SettingsException} and takes none
-   */
+  /** {@code reader} takes each version's lines, or throws and takes none. */
   public WatchedFile(Path file, Consumer<List<Assignment>> reader) {
     this.file = file;
     this.reader = reader;
+  }
+
+  /** Why its present text is not in force. Any thread may ask. */
+  public Optional<Cause> refusal() {
+    return Optional.ofNullable(refusal);
   }
 
   public void look() {
@@ -45,7 +53,7 @@ public final class WatchedFile {
     try {
       written = Files.getLastModifiedTime(file);
       List<Assignment> lines = Assignment.read(file);
-      lines.forEach(line -> version.add(List.of(line.key(), line.value())));
+      lines.forEach(line -> version.add(List.of(line.key, line.value)));
       take = () -> offer(lines);
     } catch (NoSuchFileException e) {
       version.add("missing");
@@ -84,12 +92,14 @@ public final class WatchedFile {
   private void offer(List<Assignment> lines) {
     try {
       reader.accept(lines);
+      refusal = null;
     } catch (SettingsException e) {
       refuse(String.valueOf(e.getMessage()));
     }
   }
 
-  private static void refuse(String why) {
+  private void refuse(String why) {
+    refusal = new Cause(Code.BAD_SETTINGS, why, "the earlier settings stay in force");
     LOG.warn("{}. The settings in force stay until the file is corrected.", why);
   }
 }

@@ -2,12 +2,10 @@ package io.multirail.engine;
 
 import io.multirail.block.FetchSession;
 import io.multirail.config.Assignment;
-import io.multirail.config.Keys;
+import io.multirail.config.EngineOptions;
 import io.multirail.config.Settings;
 import io.multirail.config.Version;
-import io.multirail.fetch.FetchOptions;
 import io.multirail.fetch.Fetcher;
-import io.multirail.fetch.connection.Silence;
 import io.multirail.host.HostLimits;
 import io.multirail.live.HostWatch;
 import io.multirail.live.OpenRails;
@@ -17,6 +15,7 @@ import io.multirail.memory.Landings;
 import io.multirail.memory.PagePool;
 import io.multirail.rail.RateLimiter;
 import io.multirail.security.Security;
+import io.multirail.serve.BlockSource;
 import io.multirail.serve.Server;
 import io.multirail.status.EngineStatus;
 import io.multirail.status.PathStatus;
@@ -25,7 +24,6 @@ import io.multirail.wire.Advertisement;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -61,50 +59,43 @@ public final class Engine implements AutoCloseable {
   private final @Nullable Server server;
   private final OpenRails rails;
   private final Fetcher fetcher;
-  private final boolean hasGivenRails;
+
   private final HostWatch watch;
 
-  Engine(EngineBuilder terms) {
-    LOG.info("{} runs Multirail Shuffle {}", terms.name, Version.current());
-    platform = terms.platform;
+  Engine(EngineBuilder builder) {
+    LOG.info("{} runs Multirail Shuffle {}", builder.process.name, Version.current());
+    platform = builder.platform;
     timer = platform.timer("watchdog");
-    UUID processId = platform.newProcessId();
-    MemoryLimit memory = new MemoryLimit(terms.settings, terms.directMemoryBytes);
-    servingPages = memory.forServing(terms.source != null);
-    fetchingPages = memory.forFetching(terms.source != null);
-    landings = new Landings(fetchingPages, terms.spillFiles, platform.pool("spill", SPILL_THREADS));
-    Executor disk = platform.pool("disk", HostLimits.of(terms.settings).diskThreads());
+    EngineOptions options =
+        new EngineOptions(
+            platform.newProcessId(), builder.settings, builder.security, builder.peerTimeout);
+    MemoryLimit memory = new MemoryLimit(builder.settings, builder.directMemoryBytes);
+    servingPages = memory.forServing(builder.source != null);
+    fetchingPages = memory.forFetching(builder.source != null);
+    landings =
+        new Landings(fetchingPages, builder.spillFiles, platform.pool("spill", SPILL_THREADS));
+    Executor disk = platform.pool("disk", HostLimits.of(builder.settings).diskThreads());
+    BlockSource source = builder.source;
     server =
-        terms.source == null
-            ? null
-            : new Server(
-                processId,
-                terms.settings,
-                terms.security,
-                terms.source,
-                servingPages,
-                terms.peerTimeout,
-                disk,
-                platform::nanoTime);
-    transports = new Transports(terms.settings, terms.security, platform.transports());
-    FetchOptions options =
-        new FetchOptions(processId, terms.settings, terms.security, terms.peerTimeout);
-    fetcher =
-        new Fetcher(options, Map.of(), landings, platform.host().routes(), platform::nanoTime);
-    rails = new OpenRails(terms, processId, transports, server, fetcher, this::startPacing);
-    watch = new HostWatch(terms.name, terms.settings, platform.host(), rails);
-    hasGivenRails = terms.rails != null;
-    if (terms.rails == null) {
+        source == null ? null : new Server(options, source, servingPages, disk, platform::nanoTime);
+    transports = new Transports(builder.settings, builder.security, platform.transports());
+
+    fetcher = new Fetcher(options, landings, platform.host().routes(), platform::nanoTime);
+    rails =
+        new OpenRails(builder.process, platform, transports, server, fetcher, this::startPacing);
+    watch = new HostWatch(builder.process.name, builder.settings, platform.host(), rails);
+
+    if (builder.rails == null) {
       watch.start(platform.timer("host"));
     } else {
-      rails.openGiven(terms.rails);
+      rails.openGiven(builder.rails, builder.protection);
     }
 
-    long stallNanos = terms.settings.get(Keys.STALL_TIMEOUT).toNanos();
-    repeat(fetcher::tick, stallNanos / Silence.TICKS_PER_STALL_TIMEOUT);
-    repeat(fetchingPages.pages()::trim, STALL_TIMEOUTS_TO_TRIM * stallNanos);
+    long stallNanos = options.stallNanos;
+    repeat(fetcher::tick, options.tickNanos);
+    repeat(fetchingPages::trim, STALL_TIMEOUTS_TO_TRIM * stallNanos);
     if (server != null) {
-      repeat(servingPages.pages()::trim, STALL_TIMEOUTS_TO_TRIM * stallNanos);
+      repeat(servingPages::trim, STALL_TIMEOUTS_TO_TRIM * stallNanos);
       repeat(server::sweep, stallNanos);
     }
   }
@@ -118,6 +109,10 @@ public final class Engine implements AutoCloseable {
     return rails.advertisement();
   }
 
+  public boolean demandsTls() {
+    return fetcher.context.options.security.encryption().isPresent();
+  }
+
   /** Hands over the present advertisement and each later one, in order. It must not block. */
   public void followRails(Consumer<Advertisement> follower) {
     rails.follow(follower);
@@ -129,9 +124,7 @@ public final class Engine implements AutoCloseable {
    * @throws io.multirail.config.SettingsException if one is bad, in which case nothing changes
    */
   public void useApplicationFile(List<Assignment> lines) {
-    if (hasGivenRails) {
-      throw new IllegalStateException("The caller has named this engine's rails");
-    }
+
     watch.onApplicationFile(lines);
   }
 
@@ -144,9 +137,7 @@ public final class Engine implements AutoCloseable {
     return fetcher.probe(peer);
   }
 
-  /**
-   * Tries the paths to a few known peers, so that the status stays true while nothing is fetched.
-   */
+  /** Tries the paths to a few peers, so that the status stays true while nothing is fetched. */
   public void checkSomePeers() {
     fetcher.checkSomePeers();
   }
@@ -161,10 +152,9 @@ public final class Engine implements AutoCloseable {
   public EngineStatus status() {
     Map<Usage.Of, Long> usage = new EnumMap<>(Usage.Of.class);
     usage.put(Usage.Of.MEMORY_BYTES, fetchingPages.reservedBytes() + servingPages.reservedBytes());
-    usage.put(
-        Usage.Of.ALLOCATED_BYTES, fetchingPages.allocatedBytes() + servingPages.allocatedBytes());
+    usage.put(Usage.Of.ALLOCATED_BYTES, fetchingPages.directBytes() + servingPages.directBytes());
     usage.put(Usage.Of.SPILLED_BYTES, landings.spilledBytes());
-    usage.put(Usage.Of.COPIED_BYTES, fetchingPages.pages().copiedBytes());
+    usage.put(Usage.Of.COPIED_BYTES, fetchingPages.copiedBytes());
     usage.put(Usage.Of.SPILL_FILES, (long) landings.liveSpillFiles());
     usage.put(Usage.Of.UNFINISHED_BATCHES, (long) fetcher.unfinishedBatchCount());
     usage.put(Usage.Of.OUTGOING_CONNECTIONS, (long) fetcher.connectionCount());
@@ -173,7 +163,7 @@ public final class Engine implements AutoCloseable {
       usage.put(Usage.Of.LEASES, (long) server.leaseCount());
       usage.put(Usage.Of.OPEN_FILES, (long) server.openFileCount());
     }
-    return new EngineStatus(rails.status(), new Usage(usage));
+    return new EngineStatus(rails.status(), new Usage(usage), watch.refusedFile());
   }
 
   /** Fails the unfinished fetches and closes every port. Delivered blocks stay readable. */

@@ -3,6 +3,7 @@ package io.multirail.engine;
 import io.multirail.block.SpillFiles;
 import io.multirail.config.Settings;
 import io.multirail.live.Platform;
+import io.multirail.live.ProcessIdentity;
 import io.multirail.rail.Rail;
 import io.multirail.security.Security;
 import io.multirail.select.Protection;
@@ -15,19 +16,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What an adapter tells an {@link Engine} beyond the settings. */
 public final class EngineBuilder {
-  public final Settings settings;
-  public final Security security;
-  public String name = "process " + ProcessHandle.current().pid();
+  final Settings settings;
+  final Security security;
+  final ProcessIdentity process = new ProcessIdentity();
   @Nullable BlockSource source;
   SpillFiles spillFiles = () -> Files.createTempFile("multirail-", ".spill");
   Duration peerTimeout = Duration.ofMinutes(2);
   long directMemoryBytes = Long.MAX_VALUE;
-  public int ordinal;
-  public @Nullable String ownHost;
-  public int ownPort;
   @Nullable List<Rail> rails;
-  public Protection protection = Protection.NONE;
-  public Platform platform = new JvmPlatform();
+  Protection protection = Protection.NONE;
+  Platform platform = new JvmPlatform();
 
   EngineBuilder(Settings settings, Security security) {
     this.settings = settings;
@@ -36,7 +34,7 @@ public final class EngineBuilder {
 
   /** What logs call this process, here and at its peers. */
   public EngineBuilder name(String value) {
-    name = value;
+    process.name = value;
     return this;
   }
 
@@ -68,7 +66,7 @@ public final class EngineBuilder {
 
   /** Tells the processes of one host apart, for {@code locality=rotate}. */
   public EngineBuilder ordinal(int value) {
-    ordinal = value;
+    process.ordinal = value;
     return this;
   }
 
@@ -77,13 +75,13 @@ public final class EngineBuilder {
    * name. That way is always a candidate, and the data gets at least its protection.
    */
   public EngineBuilder ownHost(String value) {
-    ownHost = value;
+    process.ownHost = value;
     return this;
   }
 
   /** The TCP port of the job's own transfer here, since a site may protect only that one. */
   public EngineBuilder ownPort(int value) {
-    ownPort = value;
+    process.ownPort = value;
     return this;
   }
 

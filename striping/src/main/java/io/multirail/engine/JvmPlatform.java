@@ -1,6 +1,7 @@
 package io.multirail.engine;
 
 import io.multirail.host.HostSensor;
+import io.multirail.host.ThisHost;
 import io.multirail.live.Platform;
 import io.multirail.transport.TransportProvider;
 import java.util.List;
@@ -49,7 +50,7 @@ final class JvmPlatform implements Platform {
 
   @Override
   public HostSensor host() {
-    return HostSensor.ofThisHost();
+    return new ThisHost();
   }
 
   @Override

@@ -4,7 +4,6 @@ import com.sun.management.HotSpotDiagnosticMXBean;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.memory.PagePool;
-import io.multirail.memory.Pages;
 import java.lang.management.ManagementFactory;
 
 /** Works out {@code maxMemory}, and divides it. */
@@ -32,11 +31,11 @@ final class MemoryLimit {
   }
 
   PagePool forServing(boolean serves) {
-    return new PagePool(servingBytes(serves));
+    return new PagePool(servingBytes(serves), 0);
   }
 
   PagePool forFetching(boolean serves) {
-    return new PagePool(new Pages(directBytes - servingBytes(serves), heapBytes));
+    return new PagePool(directBytes - servingBytes(serves), heapBytes);
   }
 
   private long servingBytes(boolean serves) {

@@ -1,22 +1,19 @@
 package io.multirail.fetch;
 
-import static java.util.stream.Collectors.toList;
-
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.multirail.fetch.shared.PeerLock;
-import io.multirail.fetch.transfer.Order;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
+import io.multirail.fetch.transfer.Fetch;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /** Ends the fetches that have waited too long, whatever state their peers are in. Thread-safe. */
 final class Deadlines {
+  final Map<Fetch, Peer> unfinished = Collections.synchronizedMap(new LinkedHashMap<>());
   private final long timeoutNanos;
-
-  @GuardedBy("this")
-  private final Set<Fetch> unfinished = new LinkedHashSet<>();
 
   // Of the thread that ticks.
   private long deliveredBytes;
@@ -27,32 +24,39 @@ final class Deadlines {
     deliveredNanos = nowNanos - timeoutNanos;
   }
 
-  synchronized void add(Fetch fetch) {
-    unfinished.add(fetch);
-  }
-
-  synchronized void remove(Fetch fetch) {
-    unfinished.remove(fetch);
-  }
-
   /** One thread at a time. {@code fetchedBytes} is the sum over all peers so far. */
   void tick(long fetchedBytes, long nowNanos) {
     deliveredNanos = fetchedBytes == deliveredBytes ? deliveredNanos : nowNanos;
     deliveredBytes = fetchedBytes;
     long cutoff = nowNanos - timeoutNanos;
-    for (Fetch late : matching(fetch -> fetch.hasWaitedSince(cutoff))) {
-      String silence =
-          "has not answered for " + TimeUnit.NANOSECONDS.toSeconds(timeoutNanos) + " s";
-      PeerLock.runAlone(() -> late.expire(cutoff, deliveredNanos, silence));
-    }
+    matching(fetch -> fetch.waitingSinceNanos() - cutoff <= 0)
+        .forEach((fetch, peer) -> PeerLock.runAlone(() -> expire(fetch, peer, cutoff)));
   }
 
   /** No tick follows. */
-  void failAll(String why) {
-    matching(any -> true).forEach(fetch -> fetch.failRest(Order.Fault.LOCAL, why));
+  void failAll(Cause why) {
+    matching(any -> true).keySet().forEach(fetch -> fetch.failRest(why));
   }
 
-  private synchronized List<Fetch> matching(Predicate<Fetch> test) {
-    return unfinished.stream().filter(test).collect(toList());
+  private void expire(Fetch fetch, Peer peer, long cutoffNanos) {
+    if (deliveredNanos - cutoffNanos > 0 && peer.waitsForCredit()) {
+      fetch.excuseWaitUntil(deliveredNanos);
+      return;
+    }
+    long seconds = TimeUnit.NANOSECONDS.toSeconds(timeoutNanos);
+    Cause silence = new Cause(Code.PEER_SLOW, peer + " has not answered for " + seconds + " s");
+    peer.expire(fetch, silence);
+    fetch.failRest(silence);
+  }
+
+  private Map<Fetch, Peer> matching(Predicate<Fetch> test) {
+    Map<Fetch, Peer> found = new LinkedHashMap<>();
+    unfinished.forEach(
+        (fetch, peer) -> {
+          if (test.test(fetch)) {
+            found.put(fetch, peer);
+          }
+        });
+    return found;
   }
 }

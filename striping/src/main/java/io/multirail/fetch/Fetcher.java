@@ -1,19 +1,21 @@
 package io.multirail.fetch;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.multirail.block.FetchSession;
+import io.multirail.config.EngineOptions;
 import io.multirail.config.Settings;
-import io.multirail.fetch.path.PeerPaths;
+import io.multirail.fetch.shared.FetcherContext;
 import io.multirail.fetch.shared.LocalRail;
 import io.multirail.host.RouteLookup;
 import io.multirail.memory.Landings;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
 import io.multirail.select.Protection;
 import io.multirail.status.PathStatus;
+import io.multirail.status.RailSnapshot;
 import io.multirail.transport.Transport;
 import io.multirail.wire.Advertisement;
-import java.net.InetAddress;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +23,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.BinaryOperator;
 import java.util.function.LongSupplier;
 
 /**
@@ -28,46 +32,47 @@ import java.util.function.LongSupplier;
  * callers, transports and {@link #tick} drive it. Any thread may call it.
  */
 public final class Fetcher implements AutoCloseable {
+  static final Cause STOPPED = new Cause(Code.LOCAL_FAULT, "The engine has stopped");
   private static final int SOUND_PEERS_PER_CHECK = 2;
   private static final int TROUBLED_PEERS_PER_CHECK = 16;
 
-  private final FetchContext context;
+  /** Of two things that keep a rail from its peers, the greater is shown. */
+  private static final Comparator<Cause> GRAVITY =
+      Comparator.comparing(Cause::isPathFailure).thenComparing(why -> why.code == Code.HELD_BACK);
+
+  public final FetcherContext context;
+  final Deadlines deadlines;
+  private final TickSchedule ticks = new TickSchedule();
 
   /** By process, or by advertisement where that fixes the rails. */
   private final Map<Object, Peer> peers = new ConcurrentHashMap<>();
 
   private volatile boolean closed;
 
-  public Fetcher(
-      FetchOptions options,
-      Map<Rail, Transport> rails,
-      Landings landings,
-      RouteLookup routes,
-      LongSupplier clock) {
-    context = new FetchContext(options, rails, landings, routes, clock);
+  /** It has no rails until {@link #use}. */
+  public Fetcher(EngineOptions options, Landings landings, RouteLookup routes, LongSupplier clock) {
+    context = new FetcherContext(options, landings, routes, clock);
+    deadlines = new Deadlines(options.peerTimeoutNanos, clock.getAsLong());
   }
 
   public FetchSession newSession() {
-    return new Session(context, this::peerAt);
+    return new Session(this);
   }
 
   /** Tries every chosen or failed path to the peer now, standbys too. */
   public CompletableFuture<List<PathStatus>> probe(Advertisement address) {
-    CompletableFuture<List<PathStatus>> result = new CompletableFuture<>();
-    peerAt(address).probe(result);
-    return result;
+    return peerAt(address).probe();
   }
 
-  /**
-   * To be called {@link io.multirail.fetch.connection.Silence#TICKS_PER_STALL_TIMEOUT} times per
-   * stall timeout, never making up for calls that were missed.
-   */
+  /** Call it every {@link EngineOptions#tickNanos}, and never make up for a missed call. */
   public void tick() {
-    context.deadlines.tick(
-        context.commons.localRails().stream().mapToLong(LocalRail::fetchedBytes).sum(),
-        context.clock.getAsLong());
-    context.commons.tick(context.clock.getAsLong());
-    context.rounds.run(context.clock.getAsLong());
+    Collection<LocalRail> rails = context.rails.values();
+    long now = context.clock.getAsLong();
+    deadlines.tick(rails.stream().mapToLong(rail -> rail.fetchedBytes.sum()).sum(), now);
+    context.budget.tick();
+    rails.forEach(rail -> rail.tick(context.options.tickNanos, now));
+    context.wakeWaiting();
+    ticks.run(context.clock.getAsLong());
   }
 
   /**
@@ -75,79 +80,36 @@ public final class Fetcher implements AutoCloseable {
    * Successive calls go round all peers, and those with a failed path get turns of their own.
    */
   public void checkSomePeers() {
-    Map<Peer.Standing, List<Peer>> byStanding =
-        peers.values().stream().collect(groupingBy(Peer::standing));
-    Map.of(
-            Peer.Standing.SOUND,
-            SOUND_PEERS_PER_CHECK,
-            Peer.Standing.IN_TROUBLE,
-            TROUBLED_PEERS_PER_CHECK)
-        .forEach(
-            (standing, count) ->
-                byStanding.getOrDefault(standing, List.of()).stream()
-                    .sorted(Comparator.comparingLong(Peer::checks))
-                    .limit(count)
-                    .forEach(Peer::check));
+    check(Peer.Standing.SOUND, SOUND_PEERS_PER_CHECK);
+    check(Peer.Standing.IN_TROUBLE, TROUBLED_PEERS_PER_CHECK);
   }
 
   /** Goes on with these rails. Paths on the others finish what they carry. One thread at a time. */
   public void use(Map<Rail, Transport> rails, Settings settings, Protection protection) {
-    context.commons.use(rails, settings, protection, context.clock.getAsLong());
+    context.use(rails, settings, protection);
     peers.values().forEach(Peer::onLocalRailsChanged);
-  }
-
-  /** The job's addresses to which its traffic has been found protected since the last call. */
-  public List<InetAddress> takeProtectedPeers() {
-    return context.commons.takeProtectedPeers();
   }
 
   /** To be called every few milliseconds once a rail has had a {@code maxRate}. */
   public void pace() {
-    context.commons.refill(context.clock.getAsLong());
+    context.rails.values().forEach(rail -> rail.allowance.refill(context.clock.getAsLong()));
+    context.wakeWaiting();
   }
 
-  /** Of every rail that it has had, as that last was. */
-  public Map<Rail, RailLoad> loads() {
-    Map<Rail, RailLoad> loads = new HashMap<>();
-    Map<String, RailLoad> byName = new HashMap<>();
-    for (LocalRail local : context.commons.localRails()) {
-      RailLoad load = new RailLoad(local);
-      loads.put(local.rail(), load);
-      byName.put(local.rail().name(), load);
+  /** Adds what fetching has shown to these snapshots, which are by the rails' names. */
+  public void describe(Map<String, RailSnapshot> snapshots) {
+    Map<String, Cause> problems = new HashMap<>();
+    BiConsumer<Rail, Cause> worst =
+        (rail, why) -> problems.merge(rail.name, why, BinaryOperator.maxBy(GRAVITY));
+    peers.values().forEach(peer -> peer.report(snapshots, worst));
+    for (LocalRail rail : context.rails.values()) {
+      Optional.ofNullable(snapshots.get(rail.name))
+          .ifPresent(snapshot -> rail.describe(snapshot, problems.get(rail.name)));
     }
-    PeerPaths.Tally tally =
-        new PeerPaths.Tally() {
-          @Override
-          public void onWorkingPath(Rail local, boolean active) {
-            loadOf(local).ifPresent(load -> load.addWorkingPath(active));
-          }
-
-          @Override
-          public void onFailedPath(Rail local, String why) {
-            loadOf(local).ifPresent(load -> load.addFailedPath(why));
-          }
-
-          @Override
-          public void onWrongGuess(Rail local, String why) {
-            loadOf(local).ifPresent(load -> load.addWrongGuess(why));
-          }
-
-          @Override
-          public void onHeldBack(Rail local, String why) {
-            loadOf(local).ifPresent(load -> load.addHeldBack(why));
-          }
-
-          /** Absent for a rail that has been added meanwhile. */
-          private Optional<RailLoad> loadOf(Rail local) {
-            return Optional.ofNullable(byName.get(local.name()));
-          }
-        };
-    peers.values().forEach(peer -> peer.report(tally));
-    return loads;
   }
 
   public int connectionCount() {
-    return context.commons.connectionCount();
+    return context.budget.taken();
   }
 
   public int unfinishedBatchCount() {
@@ -159,21 +121,29 @@ public final class Fetcher implements AutoCloseable {
   public void close() {
     closed = true;
     peers.values().forEach(Peer::stop);
-    context.deadlines.failAll("The engine has stopped");
+    deadlines.failAll(STOPPED);
   }
 
-  private Peer peerAt(Advertisement address) {
-    Object key = address.revision() > 0 ? address.processId() : address;
+  Peer peerAt(Advertisement address) {
+    Object key = address.revision > 0 ? address.processId : address;
     Peer peer = peers.get(key);
     if (peer == null) {
       peer =
           peers.computeIfAbsent(
-              key, any -> new Peer(context, address, old -> peers.remove(key, old)));
+              key, any -> new Peer(context, ticks, address, old -> peers.remove(key, old)));
     }
     peer.learn(address);
     if (closed) {
       peer.stop();
     }
     return peer;
+  }
+
+  private void check(Peer.Standing standing, int count) {
+    peers.values().stream()
+        .filter(peer -> peer.standing() == standing)
+        .sorted(Comparator.comparingLong(peer -> peer.checks.get()))
+        .limit(count)
+        .forEach(Peer::check);
   }
 }

@@ -1,23 +1,34 @@
 package io.multirail.fetch;
 
+import io.multirail.config.EngineOptions;
 import io.multirail.config.SchedulerKind;
 import io.multirail.fetch.connection.Request;
-import io.multirail.fetch.connection.Silence;
+import io.multirail.fetch.path.Dialler;
 import io.multirail.fetch.path.Path;
+import io.multirail.fetch.path.PathSet;
+import io.multirail.fetch.path.PeerAvailability;
+import io.multirail.fetch.path.PeerAvailability.State;
 import io.multirail.fetch.path.PeerPaths;
 import io.multirail.fetch.schedule.Scheduler;
+import io.multirail.fetch.shared.FetcherContext;
+import io.multirail.fetch.shared.PeerContext;
 import io.multirail.fetch.shared.PeerLock;
-import io.multirail.fetch.shared.Terms;
-import io.multirail.fetch.transfer.Order;
+import io.multirail.fetch.transfer.Fetch;
 import io.multirail.fetch.transfer.PeerTransfers;
+import io.multirail.fetch.transfer.TaskTally;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.Rail;
 import io.multirail.status.PathStatus;
+import io.multirail.status.RailSnapshot;
 import io.multirail.wire.Advertisement;
 import io.multirail.wire.Protocol;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * One serving process: matches the transfers that wait for it with the connections that reach it.
  * Any thread may call it; all its state, and theirs, belongs to its {@link PeerLock}.
  */
-final class Peer implements TickSchedule.Member {
+final class Peer {
   /** Failed paths are probed for this many stall timeouts after the last fetch. */
   private static final int PROBE_AFTER_USE = 10;
 
@@ -41,22 +52,27 @@ final class Peer implements TickSchedule.Member {
     ABSENT
   }
 
-  private final FetchOptions options;
-  private final Terms terms;
-  private final Advertisement address;
-  private final TickSchedule rounds;
+  private final EngineOptions options;
+  private final PeerContext context;
+  private final String name;
+  private final TickSchedule ticks;
   private final Consumer<Peer> forget;
   private final PeerLock lock;
-  private final PeerPaths connections;
+  private final PeerPaths network;
+  private final PathSet pathSet;
+  private final Dialler dialler;
   private final PeerTransfers transfers;
   private final Scheduler scheduler;
-  private final PeerAvailability reach;
+  private final PeerAvailability availability;
   private final List<CompletableFuture<List<PathStatus>>> probes = new ArrayList<>();
   private long lastUsedNanos;
   private long lastAnsweredCheckNanos;
   private long checkEndsNanos;
   private boolean checking;
-  private final AtomicLong checks = new AtomicLong();
+
+  /** How many it has had. */
+  final AtomicLong checks = new AtomicLong();
+
   private boolean inUse;
   private boolean inNextRound;
   private int ticksUnanswered;
@@ -64,34 +80,27 @@ final class Peer implements TickSchedule.Member {
   /** Of the peer's rails. Every fetch compares it, without the lock. */
   private volatile long knownRevision;
 
-  Peer(FetchContext context, Advertisement address, Consumer<Peer> forget) {
-    this.address = address;
+  Peer(FetcherContext shared, TickSchedule ticks, Advertisement address, Consumer<Peer> forget) {
+    this.ticks = ticks;
     this.forget = forget;
-    options = context.options;
-    terms = options.terms;
-    rounds = context.rounds;
-    lock =
-        new PeerLock(
-            context.clock, this::dispatch, this::startAfresh, context.commons::wakeWaiting);
-    connections = new PeerPaths(context.commons, lock, address, new ConnectionEvents());
-    transfers =
-        new PeerTransfers(
-            terms,
-            lock,
-            address.name(),
-            context.spilling,
-            context.sizes,
-            connections::releaseLease);
+    name = address.name;
+    options = shared.options;
+    lock = new PeerLock(shared.clock, this::dispatch, this::startAfresh, shared::wakeWaiting);
+    context = new PeerContext(shared, lock, address, this::giveUpOffer);
+    network = new PeerPaths(context);
+    transfers = new PeerTransfers(context);
     scheduler = Scheduler.of(options.scheduler);
-    reach = new PeerAvailability(terms.stallNanos);
+    availability = network.availability;
+    pathSet = network.paths;
+    dialler = network.dialler;
     lastUsedNanos = lock.nowNanos();
     lastAnsweredCheckNanos = lastUsedNanos;
-    knownRevision = address.revision();
+    knownRevision = address.revision;
   }
 
   void learn(Advertisement news) {
-    if (news.revision() > knownRevision) {
-      lock.change(() -> connections.learn(news));
+    if (news.revision > knownRevision) {
+      lock.change(() -> context.learn(news));
     }
   }
 
@@ -99,102 +108,84 @@ final class Peer implements TickSchedule.Member {
     lock.change(() -> {});
   }
 
-  /** {@code wanted} is asked under the lock, so that a task's end cannot miss the order. */
-  void fetch(Order order, List<String> blockIds, BooleanSupplier wanted) {
-    lock.change(
-        () -> {
-          if (wanted.getAsBoolean()) {
-            transfers.add(order, blockIds);
-          }
-        });
-  }
-
-  /** That time, or the peer's last delivery if that came later. It takes no lock. */
-  long lastDeliveryAfter(long nanos) {
-    return transfers.lastDeliveryAfter(nanos);
+  void fetch(Fetch fetch, List<String> blockIds) {
+    lock.change(() -> transfers.add(fetch, blockIds));
   }
 
   /** Whether a path works, and only this process's own limits keep anything from being asked. */
   boolean waitsForCredit() {
     return lock.read(
-        () -> !transfers.isEmpty() && connections.hasAnsweringPath() && !connections.awaitsReply());
+        () -> !transfers.isEmpty() && pathSet.hasAnsweringPath() && !network.awaitsReply());
   }
 
-  void expire(Order order, String silence) {
+  void expire(Fetch fetch, Cause silence) {
     lock.change(
-        () -> {
-          String why =
-              reach.is(PeerAvailability.State.WAITING) ? whyUnreached() : address + " " + silence;
-          transfers.fail(order, Order.Fault.PEER_UNREACHED, why);
-        });
+        () -> transfers.fail(fetch, availability.is(State.WAITING) ? network.giveUp() : silence));
   }
 
-  void cancel(Object task) {
+  void cancel(TaskTally task) {
     lock.change(() -> transfers.cancel(task));
   }
 
-  void probe(CompletableFuture<List<PathStatus>> result) {
+  CompletableFuture<List<PathStatus>> probe() {
+    CompletableFuture<List<PathStatus>> result = new CompletableFuture<>();
     lock.change(
         () -> {
           probes.add(result);
-          if (!reach.is(PeerAvailability.State.STOPPED)) {
-            connections.beginProbe();
+          if (!isStopped()) {
+            network.beginProbe();
           }
         });
+    return result;
   }
 
   Standing standing() {
     return lock.read(
         () ->
-            connections.isAbsent()
+            network.isAbsent()
                 ? Standing.ABSENT
-                : connections.hasFailedPaths() ? Standing.IN_TROUBLE : Standing.SOUND);
-  }
-
-  /** How many it has had. */
-  long checks() {
-    return checks.get();
+                : !pathSet.failed().isEmpty() ? Standing.IN_TROUBLE : Standing.SOUND);
   }
 
   void check() {
     lock.change(
         () -> {
           checks.incrementAndGet();
-          if (!inUse && !reach.is(PeerAvailability.State.STOPPED)) {
+          if (!inUse && !isStopped()) {
             checking = true;
-            checkEndsNanos = lock.nowNanos() + CHECK_LASTS * terms.stallNanos;
-            connections.check();
+            checkEndsNanos = lock.nowNanos() + CHECK_LASTS * options.stallNanos;
+            network.check();
           }
         });
   }
 
   void stop() {
-    lock.change(() -> reach.moveTo(PeerAvailability.State.STOPPED));
+    lock.change(() -> availability.moveTo(State.STOPPED));
   }
 
   int batchCount() {
     return lock.read(transfers::batchCount);
   }
 
-  void report(PeerPaths.Tally tally) {
-    lock.inspect(() -> connections.report(tally));
+  void report(Map<String, RailSnapshot> rails, BiConsumer<Rail, Cause> problems) {
+    synchronized (lock) {
+      network.report(rails, problems);
+    }
   }
 
-  @Override
-  public boolean look() {
-    return lock.read(connections::look);
+  boolean look() {
+    return lock.read(network::look);
   }
 
-  @Override
-  public void tick(boolean stuck) {
+  void tick(boolean stuck) {
     lock.change(
         () -> {
           inNextRound = false;
-          connections.judge(stuck);
-          if (checking && (!connections.needsTicks() || lock.nowNanos() - checkEndsNanos >= 0)) {
+          network.judge(stuck).ifPresent(transfers::failAll);
+          if (checking && (!network.needsTicks() || lock.nowNanos() - checkEndsNanos >= 0)) {
             checking = false;
             lastAnsweredCheckNanos =
-                connections.hasAnsweringPath() ? lock.nowNanos() : lastAnsweredCheckNanos;
+                pathSet.hasAnsweringPath() ? lock.nowNanos() : lastAnsweredCheckNanos;
           }
           if (inUse) {
             checkPatience();
@@ -202,41 +193,43 @@ final class Peer implements TickSchedule.Member {
             rest(lock.nowNanos() - lastUsedNanos);
           }
           if (probesFailedPaths()) {
-            connections.probeFailedPaths();
+            network.probeFailedPaths();
           }
         });
   }
 
   /** A connected peer tells of its new rails itself; one that no path reaches cannot. */
   private void lookUpIfUnanswered() {
-    ticksUnanswered = connections.hasAnsweringPath() ? 0 : ticksUnanswered + 1;
-    Order order = transfers.oldestOrder();
-    if (order != null && knownRevision > 0 && ticksUnanswered >= Silence.TICKS_PER_STALL_TIMEOUT) {
+    ticksUnanswered = pathSet.hasAnsweringPath() ? 0 : ticksUnanswered + 1;
+    Fetch fetch = transfers.oldestFetch();
+    if (fetch != null
+        && knownRevision > 0
+        && ticksUnanswered >= EngineOptions.TICKS_PER_STALL_TIMEOUT) {
       ticksUnanswered = 0;
-      lock.afterUnlock(() -> order.lookUpAgain(this::learn));
+      lock.afterUnlock(() -> fetch.listener.lookUpAgain(this::learn));
     }
   }
 
   private void checkPatience() {
     lookUpIfUnanswered();
-    if (connections.prospect() != PeerPaths.Prospect.WAITING_FOR_ROOM) {
-      reach.onTickInVain();
+    if (!network.waitsForRoom()) {
+      availability.onTickInVain();
     }
-    if (options.fallback && connections.isSilentFor(options.silenceBeforeFallback)) {
-      transfers.failAll(Order.Fault.PEER_UNREACHED, address + " has gone silent on every path");
+    if (options.fallback && network.isSilentForTooLong()) {
+      transfers.failAll(new Cause(Code.PEER_SLOW, name + " has gone silent on every path"));
     }
   }
 
   /** Hangs up once the peer has been idle for long, and later has it forgotten. */
   private void rest(long idleNanos) {
-    if (idleNanos <= terms.idleNanos) {
-      rounds.includeAt(lastUsedNanos + terms.idleNanos, this);
+    if (idleNanos <= options.idleNanos) {
+      ticks.includeAt(lastUsedNanos + options.idleNanos, this);
       return;
     }
-    connections.disconnect();
+    pathSet.disconnect();
     long unheardNanos = Math.min(idleNanos, lock.nowNanos() - lastAnsweredCheckNanos);
-    if (unheardNanos <= REMEMBER * terms.idleNanos) {
-      rounds.includeAt(lock.nowNanos() - unheardNanos + REMEMBER * terms.idleNanos, this);
+    if (unheardNanos <= REMEMBER * options.idleNanos) {
+      ticks.includeAt(lock.nowNanos() - unheardNanos + REMEMBER * options.idleNanos, this);
     } else {
       lock.afterUnlock(() -> forget.accept(this));
     }
@@ -244,13 +237,13 @@ final class Peer implements TickSchedule.Member {
 
   /** Asks for all that the paths have credit for. It ends every change. */
   private void dispatch() {
-    if (connections.followRails()) {
-      reach.onNewPaths();
+    if (pathSet.followRails()) {
+      availability.onNewPaths();
     }
-    knownRevision = connections.address().revision();
-    if (reach.is(PeerAvailability.State.STOPPED)) {
-      transfers.failAll(Order.Fault.LOCAL, "The engine has stopped");
-      connections.disconnect();
+    knownRevision = context.address.revision;
+    if (isStopped()) {
+      transfers.failAll(Fetcher.STOPPED);
+      pathSet.disconnect();
     }
     boolean used = inUse || !isIdle();
     if (!probes.isEmpty()) {
@@ -260,30 +253,26 @@ final class Peer implements TickSchedule.Member {
       match();
     }
     if (transfers.isEmpty()) {
-      reach.onNoWork();
+      availability.onNoWork();
     }
-    connections.settle();
+    network.settle(isIdle());
     inUse = !isIdle();
     lastUsedNanos = used ? lock.nowNanos() : lastUsedNanos;
-    if (!inNextRound && (used || checking || connections.needsTicks() || probesFailedPaths())) {
+    if (!inNextRound && (used || checking || network.needsTicks() || probesFailedPaths())) {
       inNextRound = true;
-      rounds.include(this);
+      ticks.include(this);
     }
   }
 
   private void match() {
     long now = lock.nowNanos();
-    connections.connectFor(
-        transfers.backlogBytes(connections.isOneOfMany() ? 0 : options.eagerBytes));
-    List<Path> paths = connections.usablePaths(reach.allowsStandbys(now));
+    dialler.connectFor(transfers.backlogBytes(dialler.isOneOfMany() ? 0 : options.eagerBytes));
+    List<Path> paths = pathSet.usable(availability.allowsStandbys(now));
     if (paths.isEmpty()) {
       waitOrGiveUp(now);
       return;
     }
-    reach.moveTo(
-        connections.isActive(paths.get(0))
-            ? PeerAvailability.State.REACHED
-            : PeerAvailability.State.ON_STANDBY);
+    availability.moveTo(pathSet.active().contains(paths.get(0)) ? State.REACHED : State.ON_STANDBY);
     for (int i = 0; i < paths.size(); i++) {
       paths.get(i).flow().age(now);
     }
@@ -293,7 +282,7 @@ final class Peer implements TickSchedule.Member {
 
   private void askForOpens(List<Path> paths) {
     while (transfers.needsOpen()) {
-      boolean many = connections.isOneOfMany();
+      boolean many = dialler.isOneOfMany();
       Path path =
           many && options.scheduler == SchedulerKind.ADAPTIVE
               ? onQuickestRail(paths)
@@ -303,9 +292,7 @@ final class Peer implements TickSchedule.Member {
       }
       // What one connection would carry anyway may as well come in one round trip.
       long hoped =
-          many && options.eagerGrows
-              ? Math.min(connections.unstripedBytes(), path.maxSliceBytes())
-              : 0;
+          many && options.eagerGrows ? Math.min(dialler.unstripedBytes(), path.maxSliceBytes()) : 0;
       path.ask(
           transfers.takeOpen(options.eagerBytes, (int) Math.min(hoped, Protocol.MAX_EAGER_BYTES)));
     }
@@ -340,32 +327,35 @@ final class Peer implements TickSchedule.Member {
   }
 
   private void waitOrGiveUp(long now) {
-    reach.onNoPath(now);
-    if (reach.hasWaited(options.patience(connections.prospect()))) {
+    availability.onNoPath(now);
+    if (availability.hasWaited(network.patience())) {
       // With a fallback at hand, later fetches need not wait again until a path passes.
-      reach.moveTo(
-          options.fallback ? PeerAvailability.State.GIVEN_UP : PeerAvailability.State.WAITING);
-      transfers.failAll(Order.Fault.PEER_UNREACHED, whyUnreached());
+      availability.moveTo(options.fallback ? State.GIVEN_UP : State.WAITING);
+      transfers.failAll(network.giveUp());
     }
   }
 
-  private String whyUnreached() {
-    return "No rail reaches " + address + ": " + connections.giveUp();
+  private void giveUpOffer() {
+    network.giveUpOffer();
+  }
+
+  private boolean isStopped() {
+    return availability.is(State.STOPPED);
   }
 
   /** A change has thrown halfway, so neither its transfers nor its connections can be trusted. */
   private void startAfresh(Throwable cause) {
     try {
-      transfers.failAll(Order.Fault.LOCAL, "Fetching from " + address + " threw " + cause);
+      transfers.failAll(new Cause(Code.LOCAL_FAULT, "Fetching from " + name + " threw " + cause));
     } finally {
-      rounds.include(this);
-      connections.disconnect();
+      ticks.include(this);
+      pathSet.disconnect();
     }
   }
 
   private void finishProbes() {
-    if (reach.is(PeerAvailability.State.STOPPED) || connections.continueProbe()) {
-      List<PathStatus> status = connections.status();
+    if (isStopped() || network.continueProbe()) {
+      List<PathStatus> status = pathSet.status();
       probes.forEach(probe -> lock.afterUnlock(() -> probe.complete(status)));
       probes.clear();
     }
@@ -377,25 +367,13 @@ final class Peer implements TickSchedule.Member {
 
   private boolean probesFailedPaths() {
     long sinceUse = inUse ? 0 : lock.nowNanos() - lastUsedNanos;
-    return connections.hasFailedPaths()
-        && !reach.is(PeerAvailability.State.STOPPED)
-        && sinceUse < Math.min(terms.idleNanos, PROBE_AFTER_USE * terms.stallNanos);
+    return !pathSet.failed().isEmpty()
+        && !isStopped()
+        && sinceUse < Math.min(options.idleNanos, PROBE_AFTER_USE * options.stallNanos);
   }
 
-  private final class ConnectionEvents implements PeerPaths.Owner {
-    @Override
-    public void onPathPassed(boolean active) {
-      reach.onPathPassed(active);
-    }
-
-    @Override
-    public void onTimeout(String why) {
-      transfers.failAll(Order.Fault.PEER_UNREACHED, why);
-    }
-
-    @Override
-    public boolean isIdle() {
-      return Peer.this.isIdle();
-    }
+  @Override
+  public String toString() {
+    return name;
   }
 }

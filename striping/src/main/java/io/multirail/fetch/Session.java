@@ -1,94 +1,93 @@
 package io.multirail.fetch;
 
+import static java.util.stream.Collectors.partitioningBy;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.multirail.block.Destination;
 import io.multirail.block.FetchListener;
 import io.multirail.block.FetchSession;
-import io.multirail.fetch.transfer.Order;
+import io.multirail.fetch.transfer.Fetch;
+import io.multirail.fetch.transfer.TaskTally;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.wire.Advertisement;
 import io.multirail.wire.Protocol;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Function;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One task's fetches. */
 final class Session implements FetchSession {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final Cause ID_TOO_LONG =
+      new Cause(
+          Code.BLOCK_UNAVAILABLE, "A block id has more than " + Protocol.MAX_ID_BYTES + " bytes");
 
-  private final FetchContext context;
-  private final Function<Advertisement, Peer> peers;
+  private final Fetcher fetcher;
+  private final TaskTally task = new TaskTally();
 
   @GuardedBy("this")
-  private final Set<Fetch> unfinished = new LinkedHashSet<>();
+  private final Map<Fetch, Peer> unfinished = new LinkedHashMap<>();
 
   @GuardedBy("this")
   private boolean closed;
 
-  Session(FetchContext context, Function<Advertisement, Peer> peers) {
-    this.context = context;
-    this.peers = peers;
+  Session(Fetcher fetcher) {
+    this.fetcher = fetcher;
   }
 
   @Override
   public void fetch(
-      Advertisement peer, List<String> blockIds, Destination destination, FetchListener listener) {
-    long arrived = listener.waitingSinceNanos().orElseGet(context.clock);
-    Fetch fetch = new Fetch(this, blockIds, destination, listener, arrived, this::forget);
+      Advertisement address,
+      List<String> blockIds,
+      Destination destination,
+      FetchListener listener) {
+    long arrived = listener.waitingSinceNanos().orElseGet(fetcher.context.clock);
+    Fetch fetch = new Fetch(task, blockIds, destination, listener, arrived, this::forget);
     try {
-      if (!blockIds.isEmpty() && admit(fetch)) {
-        start(fetch, peer, blockIds);
+      Peer peer = fetcher.peerAt(address);
+      if (!blockIds.isEmpty() && admit(fetch, peer)) {
+        Map<Boolean, List<String>> byFit =
+            blockIds.stream().collect(partitioningBy(Session::fitsTheWire));
+        fetch.fail(byFit.getOrDefault(false, List.of()), ID_TOO_LONG);
+        peer.fetch(fetch, byFit.getOrDefault(true, List.of()));
       }
     } catch (Throwable e) {
-      fetch.failRest(Order.Fault.LOCAL, "Could not start a fetch from " + peer + ": " + e);
-      LOG.error("Could not start a fetch from {}", peer, e);
+      fetch.failRest(new Cause(Code.LOCAL_FAULT, "Could not fetch from " + address + ": " + e));
+      LOG.error("Could not start a fetch from {}", address, e);
     }
   }
 
   @Override
+  public Map<String, Long> fetchedBytes() {
+    return task.bytesByRail();
+  }
+
+  @Override
   public void close() {
-    List<Fetch> cancelled;
+    Map<Fetch, Peer> cancelled;
     synchronized (this) {
       closed = true;
-      cancelled = List.copyOf(unfinished);
+      cancelled = new LinkedHashMap<>(unfinished);
     }
-    Set<Peer> busy = new LinkedHashSet<>();
-    cancelled.forEach(fetch -> fetch.cancel().ifPresent(busy::add));
-    busy.forEach(peer -> peer.cancel(this));
+    cancelled.keySet().forEach(Fetch::cancel);
+    cancelled.values().stream().distinct().forEach(peer -> peer.cancel(task));
   }
 
-  private void start(Fetch fetch, Advertisement peer, List<String> blockIds) {
-    List<String> fitting = new ArrayList<>(blockIds.size());
-    for (String id : blockIds) {
-      if (fitsTheWire(id)) {
-        fitting.add(id);
-      } else {
-        fetch.fail(
-            List.of(id),
-            Order.Fault.BLOCK_UNAVAILABLE,
-            "A block id has more than " + Protocol.MAX_ID_BYTES + " bytes");
-      }
-    }
-    if (!fitting.isEmpty()) {
-      fetch.start(peers.apply(peer), fitting);
-    }
-  }
-
-  private synchronized boolean admit(Fetch fetch) {
+  private synchronized boolean admit(Fetch fetch, Peer peer) {
     if (!closed) {
-      context.deadlines.add(fetch);
-      unfinished.add(fetch);
+      fetcher.deadlines.unfinished.put(fetch, peer);
+      unfinished.put(fetch, peer);
     }
     return !closed;
   }
 
   private synchronized void forget(Fetch fetch) {
     unfinished.remove(fetch);
-    context.deadlines.remove(fetch);
+    fetcher.deadlines.unfinished.remove(fetch);
   }
 
   private static boolean fitsTheWire(String id) {

@@ -3,10 +3,7 @@ package io.multirail.host;
 import static java.util.stream.Collectors.toUnmodifiableList;
 
 import io.multirail.rail.Cidr;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -28,7 +25,9 @@ public final class HostDescription {
   /** Rises when the meaning of {@link #facts} or {@link #addresses} changes. */
   public static final int FORMAT_VERSION = 1;
 
-  private final SortedMap<String, String> facts;
+  /** By path, a file's text or the name that a link points to. Unreadable files are absent. */
+  public final SortedMap<String, String> facts;
+
   private final SortedMap<String, List<Cidr>> addresses = new TreeMap<>();
 
   private final SortedMap<String, NetInterface> interfaces = new TreeMap<>();
@@ -49,26 +48,6 @@ public final class HostDescription {
     }
   }
 
-  /**
-   * Reads this host, as this process's network namespace and CPU affinity show it.
-   *
-   * @throws IOException rather than describe only a part, as when descriptors are short
-   */
-  public static HostDescription ofThisHost() throws IOException {
-    try {
-      Map<String, List<Cidr>> addresses = HostAddresses.read();
-      Map<String, String> facts = new HostScanner(Path.of("/")).scan();
-      LinkKinds.read()
-          .forEach((name, kind) -> facts.put(HostScanner.NET + "/" + name + "/kind", kind));
-      if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
-        facts.put(HostScanner.KUBERNETES, "");
-      }
-      return new HostDescription(facts, addresses);
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
-  }
-
   /** The same host with further facts, such as those of {@link NeighbourRoutes}. */
   public HostDescription with(Map<String, String> more) {
     Map<String, String> all = new TreeMap<>(facts);
@@ -80,16 +59,6 @@ public final class HostDescription {
     return facts.containsKey(HostScanner.KUBERNETES);
   }
 
-  /** Reads the {@code sys}, {@code proc} and {@code dev} folders under a root. */
-  public static HostDescription read(Path root, Map<String, List<Cidr>> addresses) {
-    return new HostDescription(new HostScanner(root).scan(), addresses);
-  }
-
-  /** By path, a file's text or the name that a link points to. Unreadable files are absent. */
-  public SortedMap<String, String> facts() {
-    return facts;
-  }
-
   /** By interface name. */
   public Map<String, List<Cidr>> addresses() {
     return Collections.unmodifiableMap(addresses);
@@ -99,7 +68,7 @@ public final class HostDescription {
     return address.isLoopbackAddress()
         || addresses.values().stream()
             .flatMap(List::stream)
-            .anyMatch(cidr -> cidr.address().equals(address));
+            .anyMatch(cidr -> cidr.address.equals(address));
   }
 
   public String hostName() {

@@ -4,25 +4,6 @@ import java.io.IOException;
 
 /** A running host. A failure says that nothing was learnt, and never that the host has nothing. */
 public interface HostSensor {
-  static HostSensor ofThisHost() {
-    return new HostSensor() {
-      @Override
-      public Object glance() throws IOException {
-        return HostGlance.take();
-      }
-
-      @Override
-      public HostDescription scan() throws IOException {
-        return HostDescription.ofThisHost();
-      }
-
-      @Override
-      public RouteLookup routes() {
-        return RouteLookup.ofThisHost();
-      }
-    };
-  }
-
   /** Cheap to get, and equal to the last unless a port has come, gone or been renumbered. */
   Object glance() throws IOException;
 

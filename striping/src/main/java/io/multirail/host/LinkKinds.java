@@ -16,9 +16,7 @@ final class LinkKinds {
 
   private LinkKinds() {}
 
-  /**
-   * By interface name. Empty where routes cannot be looked up either, which holds all NICs back.
-   */
+  /** By interface name. Empty where routes are unknown too, which holds all NICs back. */
   static Map<String, String> read() throws IOException {
     Map<String, String> kinds = new HashMap<>();
     try {

@@ -1,11 +1,8 @@
 package io.multirail.host;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +12,7 @@ final class NativeRoutes {
   private static final Set<Integer> PASSING_ERRORS =
       Set.of(4, 11, 12, 19, 23, 24, 98, 99, 100, 101, 105, 113);
 
-  private static boolean loaded;
+  /** Why the library does not load; empty once it has. */
   private static @Nullable String absence;
 
   private NativeRoutes() {}
@@ -41,47 +38,26 @@ final class NativeRoutes {
   }
 
   static synchronized void require() throws IOException {
-    if (!loaded && absence == null) {
-      try {
-        load();
-        loaded = true;
-      } catch (RouteLookup.UnavailableException e) {
-        absence = e.getMessage();
-      }
+    if (absence == null) {
+      absence = load();
     }
-    if (absence != null) {
+    if (!absence.isEmpty()) {
       throw new RouteLookup.UnavailableException(absence);
     }
   }
 
-  private static void load() throws IOException {
-    String platform =
-        System.getProperty("os.name").toLowerCase(Locale.ROOT)
-            + "-"
-            + System.getProperty("os.arch");
-    try (InputStream library =
-        NativeRoutes.class.getResourceAsStream(platform + "/libmultirail-routes.so")) {
-      if (library == null) {
-        throw new RouteLookup.UnavailableException(
-            "this jar was built without a C compiler for " + platform);
-      }
-      Path folder = Path.of(System.getProperty("java.io.tmpdir"));
-      if (!Files.isWritable(folder)) {
-        throw new RouteLookup.UnavailableException(
-            "java.io.tmpdir, " + folder + ", is not writable");
-      }
-      Path file = Files.createTempFile(folder, "libmultirail-routes", ".so");
-      try {
-        try (OutputStream out = Files.newOutputStream(file)) {
-          library.transferTo(out);
-        }
-        System.load(file.toAbsolutePath().toString());
-      } catch (UnsatisfiedLinkError e) {
-        throw new RouteLookup.UnavailableException(
-            "its library does not load, as when java.io.tmpdir is mounted noexec");
-      } finally {
-        Files.delete(file);
-      }
+  private static String load() throws IOException {
+    String platform = BundledLibrary.platform();
+    Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+    if (!Files.isWritable(folder)) {
+      return "java.io.tmpdir, " + folder + ", is not writable";
+    }
+    try {
+      boolean loaded =
+          BundledLibrary.load(NativeRoutes.class, platform + "/libmultirail-routes.so");
+      return loaded ? "" : "this jar was built without a C compiler for " + platform;
+    } catch (UnsatisfiedLinkError e) {
+      return "its library does not load, as when java.io.tmpdir is mounted noexec";
     }
   }
 }

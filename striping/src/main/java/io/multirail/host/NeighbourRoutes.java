@@ -59,7 +59,7 @@ public final class NeighbourRoutes {
       throws IOException {
     return own.isEmpty()
         ? host
-        : host.with(survey(host, own.get(), List.of(), RouteLookup.ofThisHost()));
+        : host.with(survey(host, own.get(), List.of(), new ThisHost().routes()));
   }
 
   /** By the neighbour's address. */
@@ -77,7 +77,7 @@ public final class NeighbourRoutes {
 
   /** Why the kernel could not be asked. */
   public static Optional<String> whyUnknown(HostDescription host) {
-    return Optional.ofNullable(host.facts().get(UNKNOWN));
+    return Optional.ofNullable(host.facts.get(UNKNOWN));
   }
 
   /** The job's subnet, or its site if that subnet has no room for a cluster. */
@@ -85,13 +85,11 @@ public final class NeighbourRoutes {
     int bits = Byte.SIZE * own.getAddress().length;
     return host.addresses().values().stream()
         .flatMap(List::stream)
-        .filter(cidr -> cidr.address().equals(own) && !own.isLoopbackAddress())
+        .filter(cidr -> cidr.address.equals(own) && !own.isLoopbackAddress())
         .findFirst()
         .map(
             cidr ->
-                bits - cidr.prefixLength() > 2
-                    ? cidr
-                    : new Cidr(own, Routes.sitePrefixLength(own)));
+                bits - cidr.prefixLength > 2 ? cidr : new Cidr(own, Routes.sitePrefixLength(own)));
   }
 
   private static List<InetAddress> neighbours(

@@ -30,7 +30,7 @@ public final class Neighbours {
     Set<InetAddress> routers = host.routes().gateways();
     Map<String, Map<String, InetAddress>> byHardware = new TreeMap<>();
     for (Matcher entry : entries()) {
-      InetAddress address = Cidr.parse(entry.group(1)).address();
+      InetAddress address = Cidr.parse(entry.group(1)).address;
       if (interfaceNames.contains(entry.group(3))
           && !routers.contains(address)
           && host.netInterface(entry.group(3)).addresses().stream()
@@ -46,11 +46,11 @@ public final class Neighbours {
   }
 
   List<InetAddress> addresses() {
-    return entries().stream().map(entry -> Cidr.parse(entry.group(1)).address()).collect(toList());
+    return entries().stream().map(entry -> Cidr.parse(entry.group(1)).address).collect(toList());
   }
 
   private List<Matcher> entries() {
-    return host.facts()
+    return host.facts
         .getOrDefault(HostScanner.ARP, "")
         .lines()
         .map(RESOLVED::matcher)

@@ -30,7 +30,7 @@ public final class NetInterface {
       Set.of("macsec", "gretap", "ip6gretap", "erspan", "ip6erspan", "l2tpeth");
 
   private final HostDescription host;
-  private final String name;
+  public final String name;
   private final Folder files;
 
   // Worked out on first use, since hosts have hundreds of interfaces. A race only repeats the work.
@@ -43,10 +43,6 @@ public final class NetInterface {
     this.files = host.folder(HostScanner.NET + "/" + name);
   }
 
-  public String name() {
-    return name;
-  }
-
   public List<Cidr> addresses() {
     return host.addresses().getOrDefault(name, List.of());
   }
@@ -54,7 +50,7 @@ public final class NetInterface {
   public boolean isLoopback() {
     return type() == TYPE_LOOPBACK
         || (!files.has("type")
-            && addresses().stream().anyMatch(cidr -> cidr.address().isLoopbackAddress()));
+            && addresses().stream().anyMatch(cidr -> cidr.address.isLoopbackAddress()));
   }
 
   public boolean isIpoib() {

@@ -29,11 +29,13 @@ public final class RdmaPort {
           25_000, "HDR", 50_000, "NDR", 100_000, "XDR", 200_000);
 
   private final HostDescription host;
-  private final String device;
+  public final String device;
   private final String number;
   private final Folder deviceFiles;
   private final Folder files;
-  private final Optional<NetInterface> netInterface;
+
+  /** The port's own Ethernet or IPoIB interface, without VLANs or children. */
+  public final Optional<NetInterface> netInterface;
 
   RdmaPort(HostDescription host, String device, String number) {
     this.host = host;
@@ -49,10 +51,6 @@ public final class RdmaPort {
     return device + ":" + number;
   }
 
-  public String device() {
-    return device;
-  }
-
   /** The device's bus address; empty for a software device. */
   public String busAddress() {
     return deviceFiles.text("device");
@@ -60,12 +58,8 @@ public final class RdmaPort {
 
   /** Its driver, board and firmware, as far as it tells them. */
   public String model() {
-    return "driver "
-        + deviceFiles.text("device/driver")
-        + ", board "
-        + deviceFiles.text("board_id")
-        + ", firmware "
-        + deviceFiles.text("fw_ver");
+    String board = deviceFiles.text("board_id") + ", firmware " + deviceFiles.text("fw_ver");
+    return "driver " + deviceFiles.text("device/driver") + ", board " + board;
   }
 
   public boolean isVirtualFunction() {
@@ -142,11 +136,6 @@ public final class RdmaPort {
     return deviceFiles.number("device/numa_node");
   }
 
-  /** The port's own Ethernet or IPoIB interface, without VLANs or children. */
-  public Optional<NetInterface> netInterface() {
-    return netInterface;
-  }
-
   /** Whether an address on the interface leads rdma_cm to this port. */
   public boolean carries(NetInterface upper) {
     return netInterface.map(own -> upper.stack().contains(own.bond().orElse(own))).orElse(false);
@@ -163,8 +152,8 @@ public final class RdmaPort {
     Set<String> named = ndevs.children().stream().map(ndevs::text).collect(Collectors.toSet());
     List<Predicate<NetInterface>> clues =
         List.of(
-            nic -> named.contains(nic.name()),
-            nic -> nic.name().equals(deviceFiles.text("parent")),
+            nic -> named.contains(nic.name),
+            nic -> nic.name.equals(deviceFiles.text("parent")),
             // An IPoIB address ends in its port's GUID.
             nic -> hasGid && nic.isIpoib() && nic.hardwareAddress().endsWith(gid.substring(16)),
             nic ->

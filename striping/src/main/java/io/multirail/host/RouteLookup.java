@@ -13,29 +13,11 @@ public interface RouteLookup {
   /** To ask with, where the TCP port is not known. */
   int ANY_PORT = 9;
 
-  /** For a saved host, whose kernel cannot be asked. */
-  RouteLookup NO_ROUTES =
-      new RouteLookup() {
-        @Override
-        public Route route(@Nullable InetAddress from, InetSocketAddress to, int interfaceIndex) {
-          return Route.NONE;
-        }
-
-        @Override
-        public boolean isUnderIpsec(Route route, InetSocketAddress to) {
-          return false;
-        }
-      };
-
   /** This process will never get an answer. Other failures pass, as a lack of descriptors does. */
   final class UnavailableException extends IOException {
     public UnavailableException(String why) {
       super(why);
     }
-  }
-
-  static RouteLookup ofThisHost() {
-    return new KernelRoutes();
   }
 
   /**

@@ -23,11 +23,13 @@ public final class Routes {
   private static final String HEX = "(\\p{XDigit}{8})";
   private static final Pattern IPV4 =
       Pattern.compile(
-          "(\\S+)\\s+"
-              + HEX
-              + "\\s+\\S+\\s+(\\p{XDigit}{4})\\s+\\S+\\s+\\S+\\s+(\\d{1,10})\\s+"
-              + HEX
-              + ".*");
+          String.join(
+              "\\s+",
+              "(\\S+)",
+              HEX,
+              "\\S+",
+              "(\\p{XDigit}{4})\\s+\\S+\\s+\\S+\\s+(\\d{1,10})",
+              HEX + ".*"));
   private static final Pattern IPV6 =
       Pattern.compile(
           "(\\p{XDigit}{32}) ([0-7]\\p{XDigit}|80) \\S+ \\S+ \\S+ "
@@ -62,36 +64,34 @@ public final class Routes {
   /** The interface of the best default route in that address's family. */
   public Optional<NetInterface> byDefault(InetAddress own) {
     return all(own)
-        .filter(route -> route.range.prefixLength() == 0)
+        .filter(route -> route.range.prefixLength == 0)
         .min(Comparator.comparingLong(route -> route.metric))
         .map(route -> route.nic);
   }
 
-  /**
-   * The first address of each range that a route of any table leads to, in that address's family.
-   */
+  /** The first address of each range that any table routes to, in that address's family. */
   List<InetAddress> targets(InetAddress own) {
     Stream<InetAddress> starts =
         own instanceof Inet4Address
             ? Pattern.compile(" ")
-                .splitAsStream(host.facts().getOrDefault(HostScanner.ROUTE_TARGETS, ""))
+                .splitAsStream(host.facts.getOrDefault(HostScanner.ROUTE_TARGETS, ""))
                 .filter(text -> !text.isEmpty())
-                .map(text -> Cidr.parse(text).address())
-            : all(own).map(route -> route.range.address());
+                .map(text -> Cidr.parse(text).address)
+            : all(own).map(route -> route.range.address);
     return starts.collect(toList());
   }
 
   /** An address in each range that lies behind a router on that interface. */
   public Stream<InetAddress> behindRouterOn(String interfaceName, InetAddress own) {
     return all(own)
-        .filter(route -> (route.flags & GATEWAY) != 0 && route.nic.name().equals(interfaceName))
-        .filter(route -> route.range.prefixLength() > 0)
-        .map(route -> route.range.address());
+        .filter(route -> (route.flags & GATEWAY) != 0 && route.nic.name.equals(interfaceName))
+        .filter(route -> route.range.prefixLength > 0)
+        .map(route -> route.range.address);
   }
 
   /** Those of IPv4. */
   Set<InetAddress> gateways() {
-    return host.facts()
+    return host.facts
         .getOrDefault(HostScanner.ROUTES, "")
         .lines()
         .filter(line -> IPV4.matcher(line).matches())
@@ -106,14 +106,14 @@ public final class Routes {
 
   private Stream<Entry> all(InetAddress own) {
     boolean ipv4 = own instanceof Inet4Address;
-    return host.facts()
+    return host.facts
         .getOrDefault(ipv4 ? HostScanner.ROUTES : HostScanner.ROUTES_6, "")
         .lines()
         .map(ipv4 ? IPV4::matcher : IPV6::matcher)
         .filter(Matcher::matches)
         .map(ipv4 ? this::ipv4Route : this::ipv6Route)
         .filter(route -> (route.flags & REJECT) == 0 && !route.nic.isLoopback())
-        .filter(route -> !route.nic.name().equals("*"));
+        .filter(route -> !route.nic.name.equals("*"));
   }
 
   private static InetAddress ipv4(String digits) {
@@ -179,11 +179,11 @@ public final class Routes {
     /** The leading bits that its addresses share with that one; 0 if it tells nothing. */
     int nearness(InetAddress own) {
       if (range.contains(own)) {
-        return range.isSingleAddress() ? 0 : range.prefixLength();
+        return range.isSingleAddress() ? 0 : range.prefixLength;
       }
       int bits = Byte.SIZE * own.getAddress().length;
       BigInteger difference =
-          new BigInteger(1, own.getAddress()).xor(new BigInteger(1, range.address().getAddress()));
+          new BigInteger(1, own.getAddress()).xor(new BigInteger(1, range.address.getAddress()));
       int shared = bits - difference.bitLength();
       // A NIC's own subnet may lie next door by chance.
       boolean leadsFar = (flags & GATEWAY) != 0 || range.isSingleAddress();

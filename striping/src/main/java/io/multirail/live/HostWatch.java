@@ -10,6 +10,7 @@ import io.multirail.config.WatchedFile;
 import io.multirail.host.HostDescription;
 import io.multirail.host.HostSensor;
 import io.multirail.host.NeighbourRoutes;
+import io.multirail.rail.Cause;
 import io.multirail.rail.Cidr;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -78,6 +79,10 @@ public final class HostWatch {
     timer.repeat(this::round, SECONDS.toNanos(1));
   }
 
+  public Optional<Cause> refusedFile() {
+    return hostFile == null ? Optional.empty() : hostFile.refusal();
+  }
+
   public synchronized void onApplicationFile(List<Assignment> lines) {
     change(settings.withApplicationFile(lines), "the application's file has changed");
   }
@@ -90,7 +95,7 @@ public final class HostWatch {
     Map<Setting<?>, String> changes = next.changesSince(settings);
     changes.forEach(
         (setting, sentence) -> {
-          if (setting.isLive()) {
+          if (setting.live) {
             LOG.info("{}: {}", processName, sentence);
           } else {
             LOG.warn("{}: {}. That takes a restart of the process.", processName, sentence);
@@ -169,7 +174,7 @@ public final class HostWatch {
 
   /** While the job's NIC is down nothing can be learnt of what protects its traffic. */
   private Map<String, String> survey(HostDescription described) throws IOException {
-    InetAddress own = rails.ownAddress().orElse(null);
+    InetAddress own = rails.ownAddress.orElse(null);
     if (own == null) {
       return ways;
     }

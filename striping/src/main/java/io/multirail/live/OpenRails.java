@@ -1,11 +1,13 @@
 package io.multirail.live;
 
+import io.multirail.config.EngineOptions;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
-import io.multirail.engine.EngineBuilder;
 import io.multirail.fetch.Fetcher;
 import io.multirail.fetch.shared.PeerLock;
 import io.multirail.host.HostDescription;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
 import io.multirail.select.LocalRails;
 import io.multirail.select.NicBinding;
@@ -13,7 +15,7 @@ import io.multirail.select.ProcessFacts;
 import io.multirail.select.Protection;
 import io.multirail.select.Verdict;
 import io.multirail.serve.Server;
-import io.multirail.status.RailStatus;
+import io.multirail.status.RailSnapshot;
 import io.multirail.transport.Transport;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
@@ -27,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,52 +39,54 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenRails {
 
-  private final EngineBuilder terms;
+  private static final int MAX_GONE_RAILS = 16;
+
+  private final ProcessIdentity process;
+  private final Platform platform;
+  private final EngineOptions options;
   private final Transports transports;
   private final @Nullable Server server;
   private final Fetcher fetcher;
   private final Runnable startPacing;
   private final RailStates account;
-  private final Optional<InetAddress> ownAddress;
+  final Optional<InetAddress> ownAddress;
   private final Map<String, RailListeners> listeners = new ConcurrentHashMap<>();
   private final List<Consumer<Advertisement>> followers = new ArrayList<>();
   private List<Rail> inUse = List.of();
-  private Protection protection;
+  private Protection protection = Protection.NONE;
   private boolean closed;
   private volatile Advertisement advertisement;
 
-  /**
-   * @param startPacing has {@link #pace} called from then on; may be run again
-   */
+  /** {@code startPacing} has {@link #pace} called from then on, and may be run again. */
   public OpenRails(
-      EngineBuilder terms,
-      UUID processId,
+      ProcessIdentity process,
+      Platform platform,
       Transports transports,
       @Nullable Server server,
       Fetcher fetcher,
       Runnable startPacing) {
-    this.terms = terms;
+    this.process = process;
+    this.platform = platform;
+    options = fetcher.context.options;
     this.transports = transports;
     this.server = server;
     this.fetcher = fetcher;
     this.startPacing = startPacing;
-    account = new RailStates(terms.name, server != null && !terms.security.authenticates());
-    ownAddress = Optional.ofNullable(terms.ownHost).flatMap(ProcessFacts::addressOf);
-    protection = terms.protection;
-    Advertisement empty = new Advertisement(processId, terms.name, Map.of());
+    account = new RailStates(process.name, server != null && !options.security.authenticates);
+    ownAddress = Optional.ofNullable(process.ownHost).flatMap(ProcessFacts::addressOf);
+
+    Advertisement empty = new Advertisement(options.processId, process.name, Map.of());
     advertisement =
         ownAddress
-            .map(own -> empty.withJobAddress(new InetSocketAddress(own, terms.ownPort)))
+            .map(own -> empty.withJobAddress(new InetSocketAddress(own, process.ownPort)))
             .orElse(empty);
-  }
-
-  Optional<InetAddress> ownAddress() {
-    return ownAddress;
   }
 
   /** Those to which the job's own traffic has been found protected since the last call. */
   List<InetAddress> takeProtectedPeers() {
-    return fetcher.takeProtectedPeers();
+    List<InetAddress> taken = List.copyOf(fetcher.context.protectedPeers);
+    taken.forEach(fetcher.context.protectedPeers::remove);
+    return taken;
   }
 
   public Advertisement advertisement() {
@@ -95,20 +98,27 @@ public final class OpenRails {
     follower.accept(advertisement);
   }
 
-  public List<RailStatus> status() {
-    return account.status(fetcher.loads(), name -> listenersOf(name).servedBytes.sum());
+  public List<RailSnapshot> status() {
+    Map<String, RailSnapshot> rails = account.snapshots();
+    fetcher.describe(rails);
+    listeners.forEach(
+        (name, rail) ->
+            Optional.ofNullable(rails.get(name))
+                .ifPresent(snapshot -> snapshot.servedBytes = rail.servedBytes.sum()));
+    return new ArrayList<>(rails.values());
   }
 
   public void pace() {
     fetcher.pace();
-    listeners.values().forEach(rail -> rail.allowance.refill(terms.platform.nanoTime()));
+    listeners.values().forEach(rail -> rail.allowance.refill(platform.nanoTime()));
   }
 
-  public synchronized void openGiven(List<Rail> rails) {
-    Map<String, String> unusable = new HashMap<>();
-    List<Rail> opened = openAll(rails, protection, terms.settings, unusable);
-    account.noteGiven(rails, opened, unusable, terms.settings);
-    use(opened, terms.settings);
+  public synchronized void openGiven(List<Rail> rails, Protection rule) {
+    protection = rule;
+    Map<String, Cause> unusable = new HashMap<>();
+    List<Rail> opened = openAll(rails, protection, options.settings, unusable);
+    account.noteGiven(rails, opened, unusable, options.settings);
+    use(opened, options.settings);
   }
 
   /**
@@ -121,23 +131,23 @@ public final class OpenRails {
       return true;
     }
     transports.reconfigure(settings);
-    ProcessFacts process =
-        new ProcessFacts(terms.ordinal, ownAddress)
-            .withEncryption(terms.security.encryption().isPresent())
+    ProcessFacts facts =
+        new ProcessFacts(process.ordinal, ownAddress, options.security.encryption().isPresent())
             .holding(inUse, protection);
-    Map<String, String> unusable = new HashMap<>();
+    Map<String, Cause> unusable = facts.unusable;
     LocalRails choice;
     List<Rail> opened;
     // A rail that will not open changes the choice: TCP on the same port may take its place.
     do {
-      choice = LocalRails.choose(host, settings, process.withUnusable(unusable));
-      opened = openAll(choice.rails(), choice.protection(), settings, unusable);
+      choice = LocalRails.choose(host, settings, facts);
+      opened = openAll(choice.rails(), choice.protection, settings, unusable);
     } while (opened.size() < choice.rails().size());
     boolean complete = unusable.isEmpty() && addresses(opened) == addresses(choice.rails());
-    protection = choice.protection();
+    protection = choice.protection;
     List<Rail> rails = withThoseDown(opened, choice, host);
     account.noteChosen(choice, rails, cause);
     use(rails, settings);
+    forgetGoneRails();
     return complete;
   }
 
@@ -155,21 +165,36 @@ public final class OpenRails {
     closed = true;
   }
 
+  /** Interfaces may come and go for weeks. The latest that carried anything keep their counters. */
+  private void forgetGoneRails() {
+    List<RailSnapshot> gone = status();
+    gone.removeIf(rail -> rail.reason.code != Code.GONE);
+    long carriers = 0;
+    for (RailSnapshot rail : gone) {
+      if ((!rail.matters() || ++carriers > MAX_GONE_RAILS)
+          && listenersOf(rail.name).areAllClosed()) {
+        listeners.remove(rail.name);
+        fetcher.context.forget(rail.name);
+        account.forget(rail.name);
+      }
+    }
+  }
+
   private List<Rail> openAll(
-      List<Rail> rails, Protection rule, Settings settings, Map<String, String> unusable) {
-    NicBinding ties = new NicBinding(rule, terms.platform.host().routes());
+      List<Rail> rails, Protection rule, Settings settings, Map<String, Cause> unusable) {
+    NicBinding ties = new NicBinding(rule, platform.host().routes());
     List<Rail> opened = new ArrayList<>();
     for (Rail rail : rails) {
       try {
-        Transport transport = transports.driving(rail.kind());
+        Transport transport = transports.driving(rail.kind);
         opened.add(
             listeners
                 .computeIfAbsent(
-                    rail.name(),
-                    name -> new RailListeners(transport, server, terms.platform::nanoTime))
-                .open(rail, rule.host(), ties, settings.get(Keys.PORT_RANGE)));
+                    rail.name, name -> new RailListeners(transport, server, platform::nanoTime))
+                .open(rail, rule.host, ties, settings.get(Keys.PORT_RANGE)));
       } catch (IOException | RuntimeException e) {
-        unusable.put(rail.name(), String.valueOf(e.getMessage()));
+        Cause why = Cause.of(e, Code.UNUSABLE);
+        unusable.put(rail.name, new Cause(Code.UNUSABLE, why.detail, why.fix));
       }
     }
     return opened;
@@ -178,11 +203,11 @@ public final class OpenRails {
   /** A rail that has only lost its link stays open: it has failed, and its probes will mend it. */
   private List<Rail> withThoseDown(List<Rail> opened, LocalRails choice, HostDescription host) {
     List<Rail> rails = new ArrayList<>();
-    for (Verdict verdict : choice.verdicts()) {
+    for (Verdict verdict : choice.verdicts) {
       (verdict.isDown() ? inUse : opened)
           .stream()
-              .filter(rail -> rail.name().equals(verdict.name()))
-              .filter(rail -> !verdict.isDown() || listenersOf(rail.name()).isIntact(rail, host))
+              .filter(rail -> rail.name.equals(verdict.name()))
+              .filter(rail -> !verdict.isDown() || listenersOf(rail.name).isIntact(rail, host))
               .forEach(rails::add);
     }
     return rails;
@@ -194,10 +219,10 @@ public final class OpenRails {
     Map<Rail, Integer> ports = new LinkedHashMap<>();
     Map<String, List<Rail>> wanted = new HashMap<>();
     for (Rail rail : rails) {
-      driven.put(rail, listenersOf(rail.name()).transport);
-      ports.put(rail, listenersOf(rail.name()).port());
-      wanted.put(rail.name(), rail.atEachAddress());
-      if (rail.maxRateMbps() > 0) {
+      driven.put(rail, listenersOf(rail.name).transport);
+      ports.put(rail, listenersOf(rail.name).port());
+      wanted.put(rail.name, rail.atEachAddress());
+      if (rail.maxRateMbps > 0) {
         startPacing.run();
       }
     }
@@ -208,8 +233,7 @@ public final class OpenRails {
 
   private void advertise(Map<Rail, Integer> ports) {
     Advertisement next = advertisement.revised(ports);
-    if (advertisement.revision() == 0
-        || !Arrays.equals(contentOf(next), contentOf(advertisement))) {
+    if (advertisement.revision == 0 || !Arrays.equals(contentOf(next), contentOf(advertisement))) {
       advertisement = next;
       if (server != null) {
         server.announce(next);
@@ -222,7 +246,7 @@ public final class OpenRails {
   private static byte[] contentOf(Advertisement rails) {
     Map<Rail, Integer> ports = new LinkedHashMap<>();
     rails.rails().forEach(rail -> ports.put(rail, rails.addressOf(rail).getPort()));
-    return new Advertisement(rails.processId(), rails.name(), ports).toBytes();
+    return new Advertisement(rails.processId, rails.name, ports).toBytes();
   }
 
   private RailListeners listenersOf(String railName) {

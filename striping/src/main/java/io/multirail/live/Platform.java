@@ -5,9 +5,7 @@ import io.multirail.transport.TransportProvider;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 
-/**
- * What one engine runs on: its clock, threads, host and transports. A simulation brings its own.
- */
+/** The clock, threads, host and transports of one engine. A simulation brings its own. */
 public interface Platform {
   /** One thread, on which tasks recur. */
   interface Timer {
@@ -27,9 +25,6 @@ public interface Platform {
 
   Iterable<TransportProvider> transports();
 
-  /**
-   * Stops the timers. The pools go on, so that a block which is closed later has its spill file
-   * deleted.
-   */
+  /** Stops the timers. The pools go on, to delete the spill files of blocks closed later. */
   void close();
 }

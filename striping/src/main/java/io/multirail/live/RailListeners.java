@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toList;
 import io.multirail.config.PortRange;
 import io.multirail.host.HostDescription;
 import io.multirail.host.NetInterface;
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RateLimiter;
 import io.multirail.select.NicBinding;
@@ -77,7 +79,7 @@ final class RailListeners {
             .map(at -> server == null ? at : at.leaving(ties.ofListener(at)))
             .collect(toList());
     port = openFirst(addresses.get(0), host, ports);
-    allowance.setRate(rail.maxRateMbps(), clock.getAsLong());
+    allowance.setRate(rail.maxRateMbps, clock.getAsLong());
     List<Rail> alternates = new ArrayList<>();
     for (Rail alternate : addresses.subList(1, addresses.size())) {
       try {
@@ -94,6 +96,10 @@ final class RailListeners {
   boolean isIntact(Rail rail, HostDescription host) {
     Listener listener = byAddress.get(rail.address());
     return listener != null && isCurrent(listener, rail, host);
+  }
+
+  boolean areAllClosed() {
+    return byAddress.isEmpty();
   }
 
   boolean hasDead() {
@@ -123,7 +129,7 @@ final class RailListeners {
   }
 
   private int openFirst(Rail rail, HostDescription host, PortRange ports) throws IOException {
-    if (port != 0 && (ports.isAny() || (port >= ports.first() && port <= ports.last()))) {
+    if (port != 0 && (ports.isAny() || (port >= ports.first && port <= ports.last))) {
       try {
         return listen(rail, host, port);
       } catch (BindException e) {
@@ -133,16 +139,20 @@ final class RailListeners {
     if (ports.isAny()) {
       return listen(rail, host, 0);
     }
-    for (int candidate = ports.first(); ; candidate++) {
+    for (int candidate = ports.first; ; candidate++) {
       try {
         return listen(rail, host, candidate);
       } catch (BindException e) {
-        if (candidate == ports.last()) {
-          throw new IOException(
-              String.format(
-                  "no port of portRange %s is free on %s (%s), so the range is used up; allow one TCP port for each process of a host",
-                  ports, rail.address().getHostAddress(), e.getMessage()),
-              e);
+        if (candidate == ports.last) {
+          String where = rail.address().getHostAddress() + " (" + e.getMessage() + ")";
+          throw new CausedException(
+              Code.UNUSABLE,
+              "no port of portRange "
+                  + ports
+                  + " is free on "
+                  + where
+                  + ", so the range is used up",
+              "allow one TCP port for each process of a host");
         }
       }
     }
@@ -170,7 +180,7 @@ final class RailListeners {
 
   private boolean serves(Listener listener, Rail rail, HostDescription host, int wantedPort) {
     return listener.port == wantedPort
-        && listener.rail.egress() == rail.egress()
+        && listener.rail.egress == rail.egress
         && isCurrent(listener, rail, host)
         && transport.isListening(listener.rail);
   }
@@ -186,9 +196,8 @@ final class RailListeners {
 
   /** Of the interface, if that has the address. One that is made anew has another. */
   private static OptionalInt indexOf(Rail rail, HostDescription host) {
-    return host.findInterface(rail.interfaceName()).stream()
-        .filter(
-            nic -> rail.address().isLoopbackAddress() || nic.addresses().contains(rail.subnet()))
+    return host.findInterface(rail.interfaceName).stream()
+        .filter(nic -> rail.address().isLoopbackAddress() || nic.addresses().contains(rail.subnet))
         .mapToInt(NetInterface::index)
         .findAny();
   }

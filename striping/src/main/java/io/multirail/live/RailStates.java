@@ -2,9 +2,11 @@ package io.multirail.live;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import io.multirail.config.Settings;
-import io.multirail.fetch.RailLoad;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rail.RailPair;
@@ -13,8 +15,7 @@ import io.multirail.select.LocalRails;
 import io.multirail.select.PathSelection;
 import io.multirail.select.PathSelector;
 import io.multirail.select.Verdict;
-import io.multirail.status.Phrases;
-import io.multirail.status.RailStatus;
+import io.multirail.status.RailSnapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,25 +23,25 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Says why each port is or is not used, and logs each change of that. One thread at a time notes;
- * any may read the status.
+ * any may take snapshots.
  */
 final class RailStates {
-  /** Sites filter their logs by this name. */
   private static final Logger LOG = LoggerFactory.getLogger(OpenRails.class);
 
   private final String processName;
   private final boolean servesAnybody;
   private final Set<String> everOpen = new HashSet<>();
-  private final Set<String> exposed = new HashSet<>();
+  private List<String> exposed = List.of();
   private Map<String, String> logged = Map.of();
   private List<String> warned = List.of();
-  private volatile List<RailStatus> standings = List.of();
+
+  /** The present ports, and then those that have gone, the latest first. None is changed. */
+  private volatile List<RailSnapshot> chosen = List.of();
 
   RailStates(String processName, boolean servesAnybody) {
     this.processName = processName;
@@ -51,73 +52,76 @@ final class RailStates {
     List<String> warnings = choice.warnings();
     warnings.stream().filter(each -> !warned.contains(each)).forEach(each -> LOG.warn("{}", each));
     warned = warnings;
-    List<RailStatus> all = new ArrayList<>();
-    for (Verdict verdict : choice.verdicts()) {
+    List<RailSnapshot> all = new ArrayList<>();
+    for (Verdict verdict : choice.verdicts) {
       boolean lostLink =
-          verdict.isDown() && open.stream().anyMatch(rail -> rail.name().equals(verdict.name()));
-      all.add(
-          new RailStatus(
-              verdict.name(),
-              verdict.port().kind().orElse(RailKind.TCP),
-              lostLink ? RailState.FAILED : verdict.state(),
-              verdict.reason().toString(),
-              verdict.port().bandwidthMbps(),
-              verdict.expectedShare(),
-              0,
-              0,
-              0,
-              0,
-              verdict.losesCapacity(),
-              verdict.reason().isHeldBack()));
+          verdict.isDown() && open.stream().anyMatch(rail -> rail.name.equals(verdict.name()));
+      String kind = verdict.port.kind().orElse(RailKind.TCP).toString();
+      RailState state = lostLink ? RailState.FAILED : verdict.state;
+      RailSnapshot rail = new RailSnapshot(verdict.name(), kind, state, verdict.reason);
+      rail.statedMbps = verdict.port.bandwidthMbps();
+      rail.maxRateMbps = verdict.rail().map(each -> each.maxRateMbps).orElse(0);
+      rail.expectedShare = verdict.expectedShare;
+      rail.faulty = verdict.losesCapacity();
+      all.add(rail);
     }
     note(all, open, cause);
   }
 
   void noteGiven(
-      List<Rail> given, List<Rail> open, Map<String, String> unusable, Settings settings) {
+      List<Rail> given, List<Rail> open, Map<String, Cause> unusable, Settings settings) {
     PathSelection alike = PathSelector.select(open, open, settings, Set.of());
-    List<RailStatus> all = new ArrayList<>();
+    List<RailSnapshot> all = new ArrayList<>();
     for (Rail rail : given) {
-      double share =
-          alike.active().stream()
+      Cause why = unusable.getOrDefault(rail.name, new Cause(Code.CHOSEN, "named by the caller"));
+      RailSnapshot snapshot =
+          new RailSnapshot(rail.name, rail.kind.toString(), RailState.IDLE, why);
+      snapshot.statedMbps = rail.bandwidthMbps;
+      snapshot.expectedShare =
+          alike.active.stream()
               .filter(new RailPair(rail, rail)::joinsSameRails)
               .mapToDouble(alike::expectedShare)
               .sum();
-      RailState state = share > 0 ? RailState.USED : RailState.STANDBY;
-      String reason = unusable.getOrDefault(rail.name(), "named by the caller");
-      if (!open.contains(rail)) {
-        state = RailState.IDLE;
-        LOG.warn("{} cannot be used: {}", rail.name(), reason);
+      if (open.contains(rail)) {
+        snapshot.state = snapshot.expectedShare > 0 ? RailState.USED : RailState.STANDBY;
+      } else {
+        LOG.warn("{} cannot be used: {}", rail.name, why);
       }
-      all.add(standing(rail.name(), rail.kind(), state, reason, rail.bandwidthMbps(), share));
+      all.add(snapshot);
     }
     note(all, open, "");
   }
 
-  List<RailStatus> status(Map<Rail, RailLoad> loads, ToLongFunction<String> servedBytes) {
-    Map<String, RailLoad> loadByName = new HashMap<>();
-    loads.forEach((rail, load) -> loadByName.put(rail.name(), load));
-    List<RailStatus> status = new ArrayList<>();
-    for (RailStatus rail : standings) {
-      RailLoad load = loadByName.get(rail.name());
-      status.add(load == null ? rail : current(rail, load, servedBytes.applyAsLong(rail.name())));
+  /** By name, and still without what has been counted. */
+  Map<String, RailSnapshot> snapshots() {
+    Map<String, RailSnapshot> byName = new LinkedHashMap<>();
+    for (RailSnapshot rail : chosen) {
+      RailSnapshot copy = new RailSnapshot(rail.name, rail.kind, rail.state, rail.reason);
+      copy.statedMbps = rail.statedMbps;
+      copy.maxRateMbps = rail.maxRateMbps;
+      copy.expectedShare = rail.expectedShare;
+      copy.faulty = rail.faulty;
+      copy.inTrouble = rail.faulty || rail.state == RailState.FAILED;
+      byName.put(rail.name, copy);
     }
-    return status;
+    return byName;
   }
 
-  private void note(List<RailStatus> present, List<Rail> open, String cause) {
-    Map<String, RailStatus> all = new LinkedHashMap<>();
-    present.forEach(rail -> all.put(rail.name(), rail));
-    // Its bytes stay in the totals.
-    for (RailStatus old : standings) {
-      if (everOpen.contains(old.name())) {
-        all.putIfAbsent(
-            old.name(),
-            standing(old.name(), old.kind(), RailState.IDLE, "it is gone", old.bandwidthMbps(), 0));
+  void forget(String name) {
+    everOpen.remove(name);
+    chosen = chosen.stream().filter(rail -> !rail.name.equals(name)).collect(toList());
+  }
+
+  private void note(List<RailSnapshot> all, List<Rail> open, String cause) {
+    Set<String> present = all.stream().map(rail -> rail.name).collect(toSet());
+    for (RailSnapshot old : chosen) {
+      if (everOpen.contains(old.name) && !present.contains(old.name)) {
+        Cause gone = new Cause(Code.GONE, "it is gone");
+        all.add(new RailSnapshot(old.name, old.kind, RailState.IDLE, gone));
       }
     }
-    open.forEach(rail -> everOpen.add(rail.name()));
-    standings = List.copyOf(all.values());
+    open.forEach(rail -> everOpen.add(rail.name));
+    chosen = all;
     logChanges(open, cause);
     if (servesAnybody) {
       warnOfExposure(open);
@@ -126,19 +130,19 @@ final class RailStates {
 
   private void logChanges(List<Rail> open, String cause) {
     Map<String, String> lines = new HashMap<>();
-    for (RailStatus rail : standings) {
-      String line = rail.name() + " (" + rail.kind() + ") " + rail.state() + ": " + rail.reason();
+    for (RailSnapshot rail : chosen) {
+      String line = rail.name + " (" + rail.kind + ") " + rail.state + ": " + rail.reason;
       String addresses =
           open.stream()
-              .filter(each -> each.name().equals(rail.name()))
+              .filter(each -> each.name.equals(rail.name))
               .flatMap(each -> each.atEachAddress().stream())
-              .map(each -> each.subnet().toString())
+              .map(each -> each.subnet.toString())
               .collect(joining(", "));
       line += addresses.isEmpty() ? "" : "; at " + addresses;
-      lines.put(rail.name(), line);
+      lines.put(rail.name, line);
       // On a container host, interfaces that are no rails come and go all day.
-      boolean matters = cause.isEmpty() || everOpen.contains(rail.name());
-      if (matters && !line.equals(logged.get(rail.name()))) {
+      if ((cause.isEmpty() || everOpen.contains(rail.name))
+          && !line.equals(logged.get(rail.name))) {
         LOG.info("{}: {}{}", processName, line, cause.isEmpty() ? "" : " (" + cause + ")");
       }
     }
@@ -150,54 +154,16 @@ final class RailStates {
         open.stream()
             .flatMap(rail -> rail.atEachAddress().stream())
             .filter(rail -> !rail.address().isLoopbackAddress() && rail.standsFor().isEmpty())
-            .map(rail -> rail.name() + " (" + rail.subnet() + ")")
-            .filter(exposed::add)
+            .map(rail -> rail.name + " (" + rail.subnet + ")")
             .collect(toList());
-    if (!networks.isEmpty()) {
+    String added = networks.stream().filter(each -> !exposed.contains(each)).collect(joining(", "));
+    exposed = networks;
+    if (!added.isEmpty()) {
       LOG.warn(
           "Authentication is off, so any host that reaches {} can read what {} serves. Switch"
               + " authentication on, or name networks in exclude.",
-          String.join(", ", networks),
+          added,
           processName);
     }
-  }
-
-  private static RailStatus current(RailStatus chosen, RailLoad load, long servedBytes) {
-    RailState state = chosen.state();
-    String reason = chosen.reason();
-    boolean heldBack = chosen.isHeldBack();
-    if (state == RailState.USED || state == RailState.STANDBY) {
-      if (load.carriesForAnyPeer() && state == RailState.STANDBY) {
-        state = RailState.USED;
-        reason = "it stands in where no better rail works";
-      }
-      if (load.failure().isPresent()) {
-        state = load.reachesAnyPeer() ? state : RailState.FAILED;
-        reason = Phrases.FAILED + load.failure().get();
-      } else if (load.heldBack().isPresent()) {
-        heldBack = true;
-        reason = load.heldBack().get();
-      } else if (!load.reachesAnyPeer() && load.wrongGuess().isPresent()) {
-        reason = "no path " + load.wrongGuess().get();
-      }
-    }
-    return new RailStatus(
-        chosen.name(),
-        chosen.kind(),
-        state,
-        reason,
-        chosen.bandwidthMbps(),
-        chosen.expectedShare(),
-        load.fetchedBytes(),
-        servedBytes,
-        load.failovers(),
-        load.measuredMbps(),
-        chosen.isFaulty(),
-        heldBack);
-  }
-
-  private static RailStatus standing(
-      String name, RailKind kind, RailState state, String reason, int mbps, double share) {
-    return new RailStatus(name, kind, state, reason, mbps, share, 0, 0, 0);
   }
 }

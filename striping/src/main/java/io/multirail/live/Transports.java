@@ -32,7 +32,7 @@ public final class Transports implements AutoCloseable {
     Optional<Encryption> encryption = security.encryption();
     if (kind.isRdma() && encryption.isPresent()) {
       throw new IOException(
-          encryption.get().demandedBy() + " demands encryption, which only TCP rails have");
+          encryption.get().demandedBy + " demands encryption, which only TCP rails have");
     }
     for (TransportProvider provider : providers) {
       if (provider.drives(kind)) {

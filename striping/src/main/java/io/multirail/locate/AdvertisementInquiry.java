@@ -35,9 +35,7 @@ final class AdvertisementInquiry {
     this.patience = patience;
   }
 
-  /**
-   * @throws SocketTimeoutException if every port was silent
-   */
+  /** Throws a {@link SocketTimeoutException} if every port was silent. */
   Advertisement ask(String host, List<Integer> ports) throws IOException {
     CompletionService<Advertisement> answers = new ExecutorCompletionService<>(threads);
     List<Socket> asked = new ArrayList<>();
@@ -48,7 +46,8 @@ final class AdvertisementInquiry {
           InetSocketAddress address = new InetSocketAddress(host, ports.get(asked.size()));
           Socket socket = new Socket();
           asked.add(socket);
-          Future<?> unused = answers.submit(() -> AdvertisementPort.ask(socket, address, patience));
+          Future<?> unused =
+              answers.submit(() -> AdvertisementPort.ask(socket, address, patience).rails);
         }
         Future<Advertisement> next =
             asked.size() < ports.size()

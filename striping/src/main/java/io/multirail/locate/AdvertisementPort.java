@@ -1,8 +1,8 @@
 package io.multirail.locate;
 
-import io.multirail.config.Version;
 import io.multirail.engine.Engine;
 import io.multirail.wire.Advertisement;
+import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
@@ -15,7 +15,6 @@ import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -33,26 +32,16 @@ public final class AdvertisementPort implements Closeable {
   private static final int MAX_BYTES = 64 << 10;
   private static final int BACKLOG = 1024;
 
-  @FunctionalInterface
-  private interface Reader<T> {
-    T read(DataInputStream in) throws IOException;
-  }
-
   private final ServerSocket listener = new ServerSocket();
   private final Supplier<ServerFacts> facts;
   private final Thread acceptor = new Thread(this::answerAll, "multirail-advertisement");
-
-  public AdvertisementPort(InetSocketAddress address, Advertisement advertisement)
-      throws IOException {
-    this(address, () -> new ServerFacts(advertisement, Version.current(), List.of()));
-  }
 
   /** Tells of an engine's rails as they are at each question. */
   public static AdvertisementPort of(InetSocketAddress address, Engine engine) throws IOException {
     return new AdvertisementPort(address, () -> ServerFacts.of(engine));
   }
 
-  private AdvertisementPort(InetSocketAddress address, Supplier<ServerFacts> facts)
+  public AdvertisementPort(InetSocketAddress address, Supplier<ServerFacts> facts)
       throws IOException {
     this.facts = facts;
     try {
@@ -67,15 +56,8 @@ public final class AdvertisementPort implements Closeable {
   }
 
   /** Asks such a port. Blocks for the timeout at most. */
-  public static Advertisement ask(InetSocketAddress address, Duration timeout) throws IOException {
+  public static ServerFacts ask(InetSocketAddress address, Duration timeout) throws IOException {
     return ask(new Socket(), address, timeout);
-  }
-
-  /** As {@link #ask}, with what else the server tells. */
-  public static ServerFacts askForFacts(InetSocketAddress address, Duration timeout)
-      throws IOException {
-    return exchange(
-        new Socket(), address, timeout, in -> ServerFacts.read(read(in), in.readNBytes(MAX_BYTES)));
   }
 
   /**
@@ -83,13 +65,7 @@ public final class AdvertisementPort implements Closeable {
    *
    * @throws SocketTimeoutException if there was neither an answer nor a refusal
    */
-  static Advertisement ask(Socket socket, InetSocketAddress address, Duration timeout)
-      throws IOException {
-    return exchange(socket, address, timeout, AdvertisementPort::read);
-  }
-
-  private static <T> T exchange(
-      Socket socket, InetSocketAddress address, Duration timeout, Reader<T> reader)
+  static ServerFacts ask(Socket socket, InetSocketAddress address, Duration timeout)
       throws IOException {
     try (socket) {
       // One deadline for the whole exchange, which a timeout per read would not give.
@@ -97,7 +73,8 @@ public final class AdvertisementPort implements Closeable {
           .execute(() -> closeQuietly(socket));
       try {
         socket.connect(address);
-        return reader.read(new DataInputStream(socket.getInputStream()));
+        DataInputStream in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+        return ServerFacts.read(read(in), in);
       } catch (IOException e) {
         String nobody = "No Multirail server answers at " + address + ": ";
         if (socket.isClosed() && e.getClass() == SocketException.class) {
@@ -147,7 +124,7 @@ public final class AdvertisementPort implements Closeable {
   private static byte[] encode(ServerFacts facts) throws IOException {
     ByteArrayOutputStream answer = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(answer);
-    byte[] rails = facts.rails().toBytes();
+    byte[] rails = facts.rails.toBytes();
     out.writeInt(MAGIC);
     out.writeInt(rails.length);
     out.write(rails);

@@ -4,9 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.multirail.config.Version;
 import io.multirail.engine.Engine;
-import io.multirail.status.RailStatus;
 import io.multirail.wire.Advertisement;
-import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -17,39 +15,41 @@ import java.util.List;
 public final class ServerFacts {
   private static final int MAX_FAULTY_PORTS = 16;
 
-  private final Advertisement rails;
-  private final String version;
-  private final List<String> faultyPorts;
+  public final Advertisement rails;
+  public final String version;
 
-  ServerFacts(Advertisement rails, String version, List<String> faultyPorts) {
+  /** The NICs and card ports that it is meant to use, and cannot. */
+  public final List<String> faultyPorts;
+
+  /** Release 0.1.0 does not tell this. */
+  public final boolean demandsTls;
+
+  public ServerFacts(
+      Advertisement rails, String version, List<String> faultyPorts, boolean demandsTls) {
     this.rails = rails;
     this.version = version;
-    this.faultyPorts = List.copyOf(faultyPorts);
+    this.faultyPorts = faultyPorts;
+    this.demandsTls = demandsTls;
   }
 
   static ServerFacts of(Engine engine) {
-    return new ServerFacts(
-        engine.advertisement(),
-        Version.current(),
-        engine.status().rails().stream()
-            .filter(RailStatus::isFaulty)
-            .map(RailStatus::name)
+    List<String> faulty =
+        engine.status().rails.stream()
+            .filter(rail -> rail.faulty)
+            .map(rail -> rail.name)
             .limit(MAX_FAULTY_PORTS)
-            .collect(toList()));
+            .collect(toList());
+    return new ServerFacts(engine.advertisement(), Version.current(), faulty, engine.demandsTls());
   }
 
-  /** Reads what follows the advertisement, if anything does. */
-  static ServerFacts read(Advertisement rails, byte[] rest) throws IOException {
-    if (rest.length == 0) {
-      return new ServerFacts(rails, "", List.of());
-    }
-    DataInputStream in = new DataInputStream(new ByteArrayInputStream(rest));
+  /** Reads what follows the advertisement. */
+  static ServerFacts read(Advertisement rails, DataInputStream in) throws IOException {
     String version = in.readUTF();
     List<String> faultyPorts = new ArrayList<>();
     for (int left = in.readUnsignedByte(); left > 0; left--) {
       faultyPorts.add(in.readUTF());
     }
-    return new ServerFacts(rails, version, faultyPorts);
+    return new ServerFacts(rails, version, faultyPorts, in.read() == 1);
   }
 
   void writeAfterRails(DataOutputStream out) throws IOException {
@@ -58,19 +58,6 @@ public final class ServerFacts {
     for (String port : faultyPorts) {
       out.writeUTF(port);
     }
-  }
-
-  public Advertisement rails() {
-    return rails;
-  }
-
-  /** Empty from the first release, which does not tell. */
-  public String version() {
-    return version;
-  }
-
-  /** The NICs and card ports that it is meant to use, and cannot. */
-  public List<String> faultyPorts() {
-    return faultyPorts;
+    out.writeBoolean(demandsTls);
   }
 }

@@ -3,12 +3,12 @@ package io.multirail.locate;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.engine.Daemons;
+import io.multirail.memory.LruMap;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,6 +28,10 @@ public final class ServiceDirectory {
   private static final int PATIENCE_IN_STALL_TIMEOUTS = 3;
   private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(4);
+
+  /** Hosts come and go. One that is forgotten is asked again. */
+  private static final int MAX_SERVICES = 4096;
+
   private static final int MAX_PORT = 65_535;
 
   /** Not a round number, since sites space their services by those. */
@@ -49,14 +53,11 @@ public final class ServiceDirectory {
   private final Asker asker;
   private final Executor threads;
   private final LongSupplier clock;
-  private final Map<Map.Entry<String, Integer>, Entry> entries = new HashMap<>();
-
-  /** Its threads end when idle, so there is nothing to close. */
-  public ServiceDirectory(Settings settings) {
-    this(settings, patience(settings));
-  }
+  private final Map<Map.Entry<String, Integer>, Entry> entries = new LruMap<>(MAX_SERVICES);
 
   /**
+   * Its threads end when idle, so there is nothing to close.
+   *
    * @param timeout cuts short the wait for a silent host, which is otherwise three stall timeouts
    */
   public ServiceDirectory(Settings settings, Duration timeout) {
@@ -79,21 +80,15 @@ public final class ServiceDirectory {
     this.clock = clock;
   }
 
-  /** The {@link AdvertisementPort} of a service whose stock transfer is on {@code stockPort}. */
-  public static int advertisementPort(Settings settings, int stockPort) {
-    int stated = settings.get(Keys.SERVICE_PORT);
-    return stated > 0 ? stated : stockPort + 1;
-  }
-
   /**
-   * Every port on which that service may advertise: {@link #advertisementPort} and, unless {@code
-   * servicePort} is stated, a spare for hosts where the first belongs to another program.
+   * The ports on which a service may advertise: {@code servicePort}, or else the one after its
+   * stock port and a spare for hosts where the first belongs to another program.
    */
   public static List<Integer> advertisementPorts(Settings settings, int stockPort) {
-    int usual = advertisementPort(settings, stockPort);
     if (settings.get(Keys.SERVICE_PORT) > 0) {
-      return List.of(usual);
+      return List.of(settings.get(Keys.SERVICE_PORT));
     }
+    int usual = stockPort + 1;
     int above = stockPort + SPARE_DISTANCE;
     int spare = above <= MAX_PORT ? above : stockPort - SPARE_DISTANCE;
     return usual <= MAX_PORT ? List.of(usual, spare) : List.of(spare);
@@ -138,7 +133,7 @@ public final class ServiceDirectory {
     entries.forEach(
         (place, entry) -> {
           Advertisement cached = entry.known;
-          if (cached != null && cached.processId().equals(known.processId()) && !entry.asking) {
+          if (cached != null && cached.processId.equals(known.processId) && !entry.asking) {
             entry.asking = true;
             threads.execute(() -> lookUpAgain(entry, place, cached, found));
           }

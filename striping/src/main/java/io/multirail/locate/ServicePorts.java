@@ -1,5 +1,7 @@
 package io.multirail.locate;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.multirail.engine.Engine;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,9 +26,7 @@ public final class ServicePorts implements AutoCloseable {
   private final Map<Integer, String> refusals = new TreeMap<>();
   private boolean closed;
 
-  /**
-   * @param reserved the ports of other services, which may not have started yet
-   */
+  /** It leaves the {@code reserved} ports to other services, which may start later. */
   public ServicePorts(InetAddress address, Engine engine, Set<Integer> reserved) {
     this.address = address;
     this.engine = engine;
@@ -75,5 +76,14 @@ public final class ServicePorts implements AutoCloseable {
     refusals.put(port, why);
     LOG.warn("{}. Clients that ask only there will not find the rails", why);
     return false;
+  }
+
+  /** The ports that a Hadoop configuration promises to services, which may start later. */
+  public static Set<Integer> reservedBy(Function<String, Map<String, String>> valuesByRegex) {
+    return valuesByRegex.apply("\\.port$").values().stream()
+        .map(String::trim)
+        .filter(value -> value.matches("\\d{1,5}"))
+        .map(Integer::valueOf)
+        .collect(toSet());
   }
 }

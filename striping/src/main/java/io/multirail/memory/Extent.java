@@ -2,12 +2,12 @@ package io.multirail.memory;
 
 import java.nio.ByteBuffer;
 
-/** A run of memory within one page. Its holder gives it back to its {@link Pages} once. */
+/** A run of memory within one page. Its holder gives it back to its {@link PagePool} once. */
 public final class Extent {
   final SharedPage page;
   final int firstUnit;
   final int units;
-  private final int bytes;
+  public final int bytes;
 
   Extent(SharedPage page, int firstUnit, int units, int bytes) {
     this.page = page;
@@ -16,13 +16,9 @@ public final class Extent {
     this.bytes = bytes;
   }
 
-  public int bytes() {
-    return bytes;
-  }
-
   /** A new view, whose position is {@code offset} bytes into the run and whose limit is its end. */
   public ByteBuffer viewFrom(int offset) {
-    int start = firstUnit * Pages.UNIT_BYTES;
+    int start = firstUnit * PagePool.UNIT_BYTES;
     return page.memory.duplicate().limit(start + bytes).position(start + offset);
   }
 }

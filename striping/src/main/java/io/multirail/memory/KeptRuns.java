@@ -24,12 +24,12 @@ final class KeptRuns {
     }
   }
 
-  private final Pages pages;
+  private final PagePool pages;
 
   /** In no order, and none overlaps another. */
   private final List<Run> runs = new ArrayList<>(6);
 
-  KeptRuns(Pages pages) {
+  KeptRuns(PagePool pages) {
     this.pages = pages;
   }
 

@@ -71,9 +71,7 @@ public final class LandedBlock implements BlockData {
     }
   }
 
-  /**
-   * Checked after a read: another thread may close the block, and its page be reused, meanwhile.
-   */
+  /** Checked after a read, during which another thread may have freed the page for reuse. */
   private int unlessClosed(int result) throws IOException {
     VarHandle.acquireFence();
     if (closed.get()) {

@@ -9,20 +9,15 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** Finds each batch a place without ever waiting: memory within the budget, a file beyond it. */
 public final class Landings {
-  private final Pages pages;
+  private final PagePool pages;
   private final SpillFiles spillFiles;
   private final Executor disk;
   private final AtomicInteger liveSpillFiles = new AtomicInteger();
   private final LongAdder spilledBytes = new LongAdder();
 
-  /** Spill files are written and deleted on whichever thread needs it. */
-  public Landings(PagePool pages, SpillFiles spillFiles) {
-    this(pages, spillFiles, Runnable::run);
-  }
-
   /** {@code disk} writes and deletes the spill files, for as long as any block is open. */
   public Landings(PagePool pages, SpillFiles spillFiles, Executor disk) {
-    this.pages = pages.pages();
+    this.pages = pages;
     this.spillFiles = spillFiles;
     this.disk = disk;
   }

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch laid over segments of memory, regardless of block boundaries. */
 final class MemoryLanding implements Landing {
-  private static final int SEGMENT_BYTES = Pages.PAGE_BYTES;
+  private static final int SEGMENT_BYTES = PagePool.PAGE_BYTES;
 
-  private final Pages pages;
+  private final PagePool pages;
   private final Segment[] segments;
 
   /** Takes over a reservation of {@link Segment#footprint} bytes. */
-  MemoryLanding(BatchLayout layout, Pages pages) {
+  MemoryLanding(BatchLayout layout, PagePool pages) {
     this.pages = pages;
     long total = layout.totalBytes();
     segments = new Segment[Math.toIntExact((total + SEGMENT_BYTES - 1) / SEGMENT_BYTES)];

@@ -9,7 +9,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Whole pages: direct ones up to a limit, and heap ones beyond it. They are made on demand and
- * reused, so the steady state neither allocates nor zeroes. Guarded by its {@link Pages}.
+ * reused, so the steady state neither allocates nor zeroes. Guarded by its {@link PagePool}.
  */
 final class PageStock {
   private static final Logger LOG = LoggerFactory.getLogger(PageStock.class);
@@ -42,7 +42,7 @@ final class PageStock {
   }
 
   boolean hasDirectPage() {
-    return !direct.isEmpty() || hasRoomFor(Pages.PAGE_BYTES);
+    return !direct.isEmpty() || hasRoomFor(PagePool.PAGE_BYTES);
   }
 
   boolean hasRoomFor(long bytes) {
@@ -60,8 +60,8 @@ final class PageStock {
     }
     if (hasDirectPage()) {
       try {
-        ByteBuffer page = ByteBuffer.allocateDirect(Pages.PAGE_BYTES);
-        directBytes += Pages.PAGE_BYTES;
+        ByteBuffer page = ByteBuffer.allocateDirect(PagePool.PAGE_BYTES);
+        directBytes += PagePool.PAGE_BYTES;
         return page;
       } catch (OutOfMemoryError e) {
         LOG.warn(
@@ -72,7 +72,7 @@ final class PageStock {
       }
     }
     fewestHeap = Math.min(fewestHeap, Math.max(0, heap.size() - 1));
-    return heap.isEmpty() ? ByteBuffer.allocate(Pages.PAGE_BYTES) : heap.pop();
+    return heap.isEmpty() ? ByteBuffer.allocate(PagePool.PAGE_BYTES) : heap.pop();
   }
 
   void giveBack(ByteBuffer page) {
@@ -84,7 +84,7 @@ final class PageStock {
     List<ByteBuffer> unused = new ArrayList<>();
     for (int i = 0; i < fewestDirect; i++) {
       unused.add(direct.removeLast());
-      directBytes -= Pages.PAGE_BYTES;
+      directBytes -= PagePool.PAGE_BYTES;
     }
     for (int i = 0; i < fewestHeap; i++) {
       heap.removeLast();

@@ -16,7 +16,7 @@ final class Segment {
   /** A batch up to this size lives on the heap, as rounding it to whole units would waste much. */
   private static final int MAX_HEAP_BATCH_BYTES = 32 << 10;
 
-  private final Pages pages;
+  private final PagePool pages;
   private final int bytes;
   private final boolean onHeap;
 
@@ -32,14 +32,14 @@ final class Segment {
   @GuardedBy("this")
   private @Nullable KeptRuns kept;
 
-  Segment(Pages pages, int bytes, long batchBytes) {
+  Segment(PagePool pages, int bytes, long batchBytes) {
     this.pages = pages;
     this.bytes = bytes;
     onHeap = batchBytes <= MAX_HEAP_BATCH_BYTES;
   }
 
   static long footprint(long batchBytes) {
-    return batchBytes <= MAX_HEAP_BATCH_BYTES ? batchBytes : Pages.footprint(batchBytes);
+    return batchBytes <= MAX_HEAP_BATCH_BYTES ? batchBytes : PagePool.footprint(batchBytes);
   }
 
   synchronized void addBlock() {
@@ -50,7 +50,7 @@ final class Segment {
     if (--blocks == 0) {
       onWritten(0, bytes);
       pages.giveBack(extents);
-      pages.unreserve(onHeap ? bytes : Pages.footprint(bytes));
+      pages.unreserve(onHeap ? bytes : PagePool.footprint(bytes));
       extents = List.of();
       array = null;
     }
@@ -83,8 +83,8 @@ final class Segment {
     }
     int index = 0;
     int within = offset;
-    while (within >= extents.get(index).bytes()) {
-      within -= extents.get(index++).bytes();
+    while (within >= extents.get(index).bytes) {
+      within -= extents.get(index++).bytes;
     }
     return extents.get(index).viewFrom(within);
   }

@@ -2,7 +2,7 @@ package io.multirail.memory;
 
 import java.nio.ByteBuffer;
 
-/** A page that is given out in runs of units. Guarded by its {@link Pages}. */
+/** A page that is given out in runs of units. Guarded by its {@link PagePool}. */
 final class SharedPage {
   static final int UNITS = Long.SIZE;
 

@@ -15,8 +15,8 @@ public final class Cidr {
       Pattern.compile(
           "((?:" + OCTET + "\\.){3}" + OCTET + "|\\p{XDigit}*:[\\p{XDigit}:.]+)(?:/(\\d{1,3}))?");
 
-  private final InetAddress address;
-  private final int prefixLength;
+  public final InetAddress address;
+  public final int prefixLength;
 
   public Cidr(InetAddress address, int prefixLength) {
     this.address = address;
@@ -45,14 +45,6 @@ public final class Cidr {
 
   private static int bits(InetAddress address) {
     return address.getAddress().length * Byte.SIZE;
-  }
-
-  public InetAddress address() {
-    return address;
-  }
-
-  public int prefixLength() {
-    return prefixLength;
   }
 
   public boolean isSingleAddress() {

@@ -20,29 +20,47 @@ public final class Rail {
   private static final int MAX_LINKS = 64;
   private static final int MAX_ALTERNATES = 16;
 
-  private final String name;
-  private final RailKind kind;
-  private final String interfaceName;
-  private final String port;
-  private final Cidr subnet;
-  private final int bandwidthMbps;
-  private final BandwidthSource bandwidthSource;
-  private final int exclusivity;
-  private final boolean ranked;
-  private final int latencyMicros;
-  private final int mtu;
-  private final int links;
-  private final int maxRateMbps;
-  private final boolean own;
-  private final boolean routed;
+  /** What operators call it: {@code eth0}, {@code mlx4_0:1}, or a loopback address. */
+  public final String name;
+
+  public final RailKind kind;
+
+  /** The network interface that holds {@link #address}. */
+  public final String interfaceName;
+
+  /** The physical port. Rails of one host that share it are one capacity. */
+  public final String port;
+
+  public final Cidr subnet;
+  public final int bandwidthMbps;
+  public final BandwidthSource bandwidthSource;
+  public final int exclusivity;
+
+  /** Whether the user stated the exclusivity. */
+  public final boolean ranked;
+
+  public final int latencyMicros;
+  public final int mtu;
+
+  /** Connections per path, at least 1. */
+  public final int links;
+
+  /** The most that this process moves over it in each direction; 0 is no limit. */
+  public final int maxRateMbps;
+
+  /** Whether this is the address that Spark or Hadoop itself uses. */
+  public final boolean own;
+
+  /** Whether the routing table chooses its NIC, as for an address on {@code lo}. */
+  public final boolean routed;
+
   private final @Nullable Cidr standsFor;
   private final List<Rail> alternates;
-  private final Egress egress;
 
-  /**
-   * All but the alternates and the egress. Rails are keys on the data path, so it and its hash are
-   * kept.
-   */
+  /** For a transport: how to make the socket that it is given this rail for. */
+  public final Egress egress;
+
+  /** All but the alternates and the egress. Kept, since rails are keys on the data path. */
   private final List<Object> identity;
 
   private final int hash;
@@ -92,90 +110,15 @@ public final class Rail {
     return new Builder(name, kind, address);
   }
 
-  /** As {@link #builder(String, RailKind, Cidr)}, for an address such as {@code 10.0.0.1/24}. */
-  public static Builder builder(String name, RailKind kind, String address) {
-    return new Builder(name, kind, Cidr.parse(address));
-  }
-
-  /** What operators call it: {@code eth0}, {@code mlx4_0:1}, or a loopback address. */
-  public String name() {
-    return name;
-  }
-
-  public RailKind kind() {
-    return kind;
-  }
-
-  /** The network interface that holds {@link #address}. */
-  public String interfaceName() {
-    return interfaceName;
-  }
-
-  /** The physical port. Rails of one host that share it are one capacity. */
-  public String port() {
-    return port;
-  }
-
   public InetAddress address() {
-    return subnet.address();
+    return subnet.address;
   }
 
   public int prefixLength() {
-    return subnet.prefixLength();
+    return subnet.prefixLength;
   }
 
-  public Cidr subnet() {
-    return subnet;
-  }
-
-  public int bandwidthMbps() {
-    return bandwidthMbps;
-  }
-
-  public BandwidthSource bandwidthSource() {
-    return bandwidthSource;
-  }
-
-  public int exclusivity() {
-    return exclusivity;
-  }
-
-  /** Whether the user stated the exclusivity. */
-  public boolean isRanked() {
-    return ranked;
-  }
-
-  public int latencyMicros() {
-    return latencyMicros;
-  }
-
-  public int mtu() {
-    return mtu;
-  }
-
-  /** Connections per path, at least 1. */
-  public int links() {
-    return links;
-  }
-
-  /** The most that this process moves over it in each direction; 0 is no limit. */
-  public int maxRateMbps() {
-    return maxRateMbps;
-  }
-
-  /** Whether this is the address that Spark or Hadoop itself uses. */
-  public boolean isOwnAddress() {
-    return own;
-  }
-
-  /** Whether the routing table chooses its NIC, as for an address on {@code lo}. */
-  public boolean isRouted() {
-    return routed;
-  }
-
-  /**
-   * The IPv4 address in whose place this link-local one is used, since ARP may pick another NIC.
-   */
+  /** The IPv4 address that this link-local one stands in for, since ARP may pick another NIC. */
   public Optional<Cidr> standsFor() {
     return Optional.ofNullable(standsFor);
   }
@@ -195,11 +138,6 @@ public final class Rail {
     Builder copy = at(subnet).own(own).routed(routed).standsFor(standsFor);
     copy.alternates = value;
     return copy.build();
-  }
-
-  /** For a transport: how to make the socket that it is given this rail for. */
-  public Egress egress() {
-    return egress;
   }
 
   /** At its preferred address alone. Equality ignores the egress. */
@@ -326,7 +264,7 @@ public final class Rail {
       this.name = name;
       this.kind = kind;
       this.subnet = subnet;
-      interfaceName = subnet.address().isLoopbackAddress() ? "lo" : name;
+      interfaceName = subnet.address.isLoopbackAddress() ? "lo" : name;
       port = name;
       exclusivity = kind.defaultExclusivity();
       latencyMicros = kind.defaultLatencyMicros();
@@ -342,20 +280,10 @@ public final class Rail {
       return this;
     }
 
-    /** A stated bandwidth. */
-    public Builder bandwidthMbps(int value) {
-      return bandwidth(value, BandwidthSource.STATED);
-    }
-
     public Builder bandwidth(int mbps, BandwidthSource source) {
       bandwidthMbps = mbps;
       bandwidthSource = source;
       return this;
-    }
-
-    /** A stated exclusivity. */
-    public Builder exclusivity(int value) {
-      return exclusivity(value, true);
     }
 
     public Builder exclusivity(int value, boolean stated) {

@@ -1,5 +1,6 @@
 package io.multirail.rail;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /** The part that a port plays. */
@@ -14,6 +15,7 @@ public enum RailState {
   FAILED;
 
   @Override
+  @JsonValue
   public String toString() {
     return name().toLowerCase(Locale.ROOT);
   }

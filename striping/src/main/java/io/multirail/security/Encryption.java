@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A demand for TLS, and the keys to meet it with. */
 public final class Encryption {
-  private final String demandedBy;
+  public final String demandedBy;
   private final @Nullable KeyManagerFactory keys;
   private final @Nullable TrustManagerFactory trust;
 
@@ -21,10 +21,6 @@ public final class Encryption {
     this.demandedBy = demandedBy;
     this.keys = keys;
     this.trust = trust;
-  }
-
-  public String demandedBy() {
-    return demandedBy;
   }
 
   public Optional<KeyManagerFactory> keys() {

@@ -8,11 +8,13 @@ import org.jspecify.annotations.Nullable;
 public final class Security {
   private static final byte[] NO_SECRET = new byte[0];
 
-  private final String appId;
-  private final boolean authenticates;
+  public final String appId;
+  public final boolean authenticates;
   private final Function<String, Optional<byte[]>> secrets;
   private final @Nullable Encryption encryption;
-  private final boolean offersEncryption;
+
+  /** Whether listeners accept both TLS and plain text. */
+  public final boolean offersEncryption;
 
   private Security(
       String appId,
@@ -70,22 +72,9 @@ public final class Security {
     return new Security(appId, true, secrets, encryption, encryption == null);
   }
 
-  public String appId() {
-    return appId;
-  }
-
-  public boolean authenticates() {
-    return authenticates;
-  }
-
   /** The application's secret, or nothing if it is unknown here. */
   public Optional<byte[]> secretOf(String application) {
     return secrets.apply(application);
-  }
-
-  /** Whether listeners accept both TLS and plain text. */
-  public boolean offersEncryption() {
-    return offersEncryption;
   }
 
   public Optional<Encryption> encryption() {

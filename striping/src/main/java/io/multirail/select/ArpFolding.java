@@ -32,7 +32,7 @@ public final class ArpFolding {
     Set<String> apartByArp =
         rails.stream()
             .filter(rail -> rail.atEachAddress().stream().allMatch(at -> at.standsFor().isEmpty()))
-            .map(Rail::interfaceName)
+            .map(each -> each.interfaceName)
             .collect(Collectors.toSet());
     return new Neighbours(host).sharedBy(apartByArp).stream().findFirst().map(ArpFolding::new);
   }

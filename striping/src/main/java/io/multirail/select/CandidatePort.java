@@ -30,7 +30,7 @@ public final class CandidatePort {
   private static final int MAX_LINKS_BY_SPEED = 4;
   private static final int MAX_LINKS_ON_BOND = 16;
 
-  private final String name;
+  public final String name;
   private final Settings settings;
   private final boolean verbs;
 
@@ -38,8 +38,12 @@ public final class CandidatePort {
   private final @Nullable RdmaPort rdma;
 
   private final @Nullable NetInterface nic;
-  private final String capacity;
-  private final List<PortAddress> addresses = new ArrayList<>();
+
+  /** The physical port, which {@link Rail#port} will name. */
+  final String capacity;
+
+  /** Best first. */
+  final List<PortAddress> addresses = new ArrayList<>();
 
   /** The NICs that an address on {@code lo} or the like is routed over. */
   private final List<NetInterface> uplinks;
@@ -70,20 +74,16 @@ public final class CandidatePort {
   private List<String> namesOn(@Nullable NetInterface holder) {
     List<String> names = new ArrayList<>(List.of(name));
     if (rdma != null && verbs) {
-      names.add(rdma.device());
+      names.add(rdma.device);
     }
     if (holder != null && uplinks.isEmpty()) {
-      holder.stack().forEach(layer -> names.add(layer.name()));
+      holder.stack().forEach(layer -> names.add(layer.name));
     }
-    uplinks.forEach(uplink -> uplink.stack().forEach(layer -> names.add(layer.name())));
+    uplinks.forEach(uplink -> uplink.stack().forEach(layer -> names.add(layer.name)));
     if (rdma != null && !verbs) {
-      names.addAll(List.of(rdma.name(), rdma.device()));
+      names.addAll(List.of(rdma.name(), rdma.device));
     }
     return names;
-  }
-
-  public String name() {
-    return name;
   }
 
   /** Absent for an RDMA device that cannot be a rail of any kind. */
@@ -104,7 +104,7 @@ public final class CandidatePort {
   public Optional<Cidr> address() {
     return usableAddress()
         .or(() -> addresses.stream().filter(address -> !address.isAutomatic()).findFirst())
-        .map(PortAddress::cidr);
+        .map(each -> each.cidr);
   }
 
   public OptionalInt numaNode() {
@@ -116,22 +116,22 @@ public final class CandidatePort {
 
   /** The port's value of a setting. A bandwidth of 0 leaves it to {@link #bandwidthMbps}. */
   public Sourced<Integer> setting(RailProperty property) {
-    List<String> names = namesOn(usableAddress().map(PortAddress::holder).orElse(nic));
+    List<String> names = namesOn(usableAddress().map(each -> each.holder).orElse(nic));
     boolean ofTheWire = property == RailProperty.BANDWIDTH || property == RailProperty.MAX_RATE;
     if (rdma != null && !verbs && !ofTheWire) {
       // The wire's speed and limit hold for TCP too; the rank and latency of verbs do not.
-      names.removeAll(List.of(rdma.name(), rdma.device()));
+      names.removeAll(List.of(rdma.name(), rdma.device));
     }
     return settings.ofRail(property, kind().orElse(RailKind.TCP), names);
   }
 
   public int bandwidthMbps() {
-    int stated = setting(RailProperty.BANDWIDTH).value();
+    int stated = setting(RailProperty.BANDWIDTH).value;
     return stated > 0 ? stated : detectedMbps().orElse(Rail.ASSUMED_MBPS);
   }
 
   public BandwidthSource bandwidthSource() {
-    if (setting(RailProperty.BANDWIDTH).value() > 0) {
+    if (setting(RailProperty.BANDWIDTH).value > 0) {
       return BandwidthSource.STATED;
     }
     return detectedMbps().isPresent() ? BandwidthSource.DETECTED : BandwidthSource.ASSUMED;
@@ -147,20 +147,10 @@ public final class CandidatePort {
     return nic == null ? OptionalInt.empty() : nic.speedMbps();
   }
 
-  /** The physical port, which {@link Rail#port} will name. */
-  String capacity() {
-    return capacity;
-  }
-
   /** The card: the PCI slot, whose functions are its ports. */
   String card() {
     String bus = rdma != null ? rdma.busAddress() : nic != null ? nic.physical().device() : "";
     return bus.isEmpty() ? capacity : bus.replaceFirst("\\.\\d$", "");
-  }
-
-  /** Best first. */
-  List<PortAddress> addresses() {
-    return addresses;
   }
 
   List<String> names() {
@@ -188,25 +178,25 @@ public final class CandidatePort {
   Rail toRail(int extraLatencyMicros) {
     PortAddress address = usableAddress().orElseThrow();
     Sourced<Integer> exclusivity = setting(RailProperty.EXCLUSIVITY);
-    int maxRate = setting(RailProperty.MAX_RATE).value();
+    int maxRate = setting(RailProperty.MAX_RATE).value;
     // A capped rail weighs what it may carry, and is not set aside for being that slow.
     boolean capped = maxRate > 0 && maxRate < bandwidthMbps();
     Rail rail =
-        Rail.builder(name, kind().orElseThrow(), address.cidr())
+        Rail.builder(name, kind().orElseThrow(), address.cidr)
             .port(capacity)
             .maxRateMbps(maxRate)
             .bandwidth(
                 capped ? maxRate : bandwidthMbps(),
                 capped ? BandwidthSource.STATED : bandwidthSource())
-            .exclusivity(exclusivity.value(), exclusivity.isStated())
-            .latencyMicros(setting(RailProperty.LATENCY).value() + extraLatencyMicros)
+            .exclusivity(exclusivity.value, exclusivity.stated)
+            .latencyMicros(setting(RailProperty.LATENCY).value + extraLatencyMicros)
             .links(links(address))
             .build();
     return address.place(rail).build();
   }
 
   private int links(PortAddress address) {
-    NetInterface holder = address.holder();
+    NetInterface holder = address.holder;
     int stated = settings.get(verbs ? Keys.RDMA_LINKS : Keys.TCP_LINKS);
     int members = holder.physical().parallelMembers();
     if (stated > 0) {

@@ -37,7 +37,7 @@ final class CandidatePorts {
     nics = host.interfaces();
     bestFirst =
         comparing((PortAddress address) -> !address.isOwn())
-            .thenComparingInt(address -> process.seniorityOf(address.cidr().address()))
+            .thenComparingInt(address -> process.seniorityOf(address.cidr.address))
             .thenComparing(PortAddress.BEST_FIRST);
   }
 
@@ -58,7 +58,7 @@ final class CandidatePorts {
         .filter(NetInterface::isLoopback)
         .findFirst()
         .ifPresent(lo -> loopbackAddresses().forEach(address -> ports.add(loopback(lo, address))));
-    ports.forEach(port -> port.addresses().sort(bestFirst));
+    ports.forEach(port -> port.addresses.sort(bestFirst));
     doubtContainersCables(ports);
     return ports;
   }
@@ -66,17 +66,17 @@ final class CandidatePorts {
   private static void doubtContainersCables(List<CandidatePort> ports) {
     List<PortAddress> onCables =
         ports.stream()
-            .flatMap(port -> port.addresses().stream())
-            .filter(address -> !address.isAutomatic() && address.holder().isVirtualCable())
+            .flatMap(port -> port.addresses.stream())
+            .filter(address -> !address.isAutomatic() && address.holder.isVirtualCable())
             .collect(toList());
-    if (onCables.stream().map(PortAddress::holder).distinct().count() > MAX_VIRTUAL_CABLES) {
+    if (onCables.stream().map(each -> each.holder).distinct().count() > MAX_VIRTUAL_CABLES) {
       onCables.forEach(
           address -> address.doubt("one of many veth interfaces, which lead to containers"));
     }
   }
 
   private CandidatePort verbsOn(RdmaPort rdma) {
-    NetInterface own = rdma.netInterface().orElse(null);
+    NetInterface own = rdma.netInterface.orElse(null);
     String capacity = own == null ? rdma.name() : capacityOf(own);
     CandidatePort port =
         new CandidatePort(rdma.name(), settings, true, rdma, own, capacity, List.of());
@@ -91,9 +91,9 @@ final class CandidatePorts {
     JobAddress here = way != null && way.holder.equals(nic) ? way : null;
     NetInterface wire = here == null || here.routed ? nic : wireOf(here);
     CandidatePort port =
-        new CandidatePort(nic.name(), settings, false, under, nic, capacityOf(wire), List.of());
+        new CandidatePort(nic.name, settings, false, under, nic, capacityOf(wire), List.of());
     for (Cidr cidr : nic.addresses()) {
-      if (here == null || !here.cidr.equals(cidr) || cidr.address().isLoopbackAddress()) {
+      if (here == null || !here.cidr.equals(cidr) || cidr.address.isLoopbackAddress()) {
         port.add(nic, cidr, null);
       } else if (!here.routed) {
         port.add(nic, cidr, here);
@@ -104,9 +104,7 @@ final class CandidatePorts {
 
   private CandidatePort routedPort(JobAddress own) {
     String name =
-        own.holder.whyHostOnly().isPresent()
-            ? own.holder.name()
-            : own.cidr.address().getHostAddress();
+        own.holder.whyHostOnly().isPresent() ? own.holder.name : own.cidr.address.getHostAddress();
     CandidatePort port =
         new CandidatePort(
             name, settings, false, null, own.holder, capacityOf(wireOf(own)), own.uplinks);
@@ -120,7 +118,7 @@ final class CandidatePorts {
     if (way != null
         && (settings.get(Keys.INCLUDE).isEmpty()
             || settings.get(Keys.INCLUDE).stream().anyMatch(RailPattern::matchesEverything))) {
-      asked.add(way.cidr.address());
+      asked.add(way.cidr.address);
     }
     return asked.stream().filter(InetAddress::isLoopbackAddress).distinct();
   }
@@ -141,10 +139,9 @@ final class CandidatePorts {
   private String capacityOf(NetInterface nic) {
     NetInterface physical = nic.physical();
     return rdmaPorts.stream()
-        .filter(
-            rdma -> rdma.netInterface().map(NetInterface::physical).equals(Optional.of(physical)))
+        .filter(rdma -> rdma.netInterface.map(NetInterface::physical).equals(Optional.of(physical)))
         .map(RdmaPort::name)
         .findFirst()
-        .orElse(physical.name());
+        .orElse(physical.name);
   }
 }

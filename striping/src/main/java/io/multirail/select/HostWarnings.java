@@ -21,7 +21,7 @@ final class HostWarnings {
   /** Settings that miss their mark on this host. */
   static List<String> ofSettings(String host, List<Verdict> verdicts, Settings settings) {
     List<String> warnings = new ArrayList<>(settings.warnings());
-    List<CandidatePort> ports = verdicts.stream().map(Verdict::port).collect(toList());
+    List<CandidatePort> ports = verdicts.stream().map(each -> each.port).collect(toList());
     for (Setting<List<RailPattern>> filter : List.of(Keys.INCLUDE, Keys.EXCLUDE)) {
       for (RailPattern pattern : settings.get(filter)) {
         if (ports.stream().noneMatch(port -> port.matches(pattern))) {
@@ -51,8 +51,7 @@ final class HostWarnings {
     verdicts.stream()
         .filter(Verdict::isFault)
         .collect(
-            groupingBy(
-                v -> v.reason().text(), LinkedHashMap::new, mapping(Verdict::name, toList())))
+            groupingBy(v -> v.reason.text(), LinkedHashMap::new, mapping(Verdict::name, toList())))
         .forEach((cause, names) -> warnings.add(fault(host, names, cause, rails)));
     if (rails.isEmpty()) {
       warnings.add(host + " has no usable rail; `multirail rails` gives each port's reason");

@@ -27,7 +27,7 @@ final class JobAddress {
   private JobAddress(HostDescription host, NetInterface holder, Cidr cidr) {
     this.holder = holder;
     this.cidr = cidr;
-    InetAddress address = cidr.address();
+    InetAddress address = cidr.address;
     boolean tunnel = holder.isTunnel();
     boolean hostOnly = !tunnel && !address.isLoopbackAddress() && holder.whyHostOnly().isPresent();
     List<NetInterface> near =
@@ -52,7 +52,7 @@ final class JobAddress {
         return Optional.of(new JobAddress(host, nic, loopback(address)));
       }
       for (Cidr cidr : nic.addresses()) {
-        if (cidr.address().equals(address)) {
+        if (cidr.address.equals(address)) {
           return Optional.of(new JobAddress(host, nic, cidr));
         }
       }
@@ -73,6 +73,6 @@ final class JobAddress {
 
   @Override
   public String toString() {
-    return "the job's address " + cidr.address().getHostAddress();
+    return "the job's address " + cidr.address.getHostAddress();
   }
 }

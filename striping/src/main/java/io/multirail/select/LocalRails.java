@@ -9,8 +9,11 @@ import io.multirail.config.Locality;
 import io.multirail.config.Settings;
 import io.multirail.host.HostDescription;
 import io.multirail.rail.BandwidthSource;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailPair;
+import io.multirail.rail.RailState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -23,11 +26,14 @@ public final class LocalRails {
   /** Enough to lose a tie for small transfers. */
   private static final int FAR_LATENCY_MICROS = 1;
 
-  private final List<Verdict> verdicts;
+  /** One for every RDMA port, interface and included loopback address. */
+  public final List<Verdict> verdicts;
+
   private final HostDescription host;
   private final Settings settings;
 
-  private final Protection protection;
+  /** It has a further say for each peer. */
+  public final Protection protection;
 
   private LocalRails(
       List<Verdict> verdicts, HostDescription host, Settings settings, Protection protection) {
@@ -35,22 +41,6 @@ public final class LocalRails {
     this.verdicts = verdicts;
     this.host = host;
     this.settings = settings;
-  }
-
-  /** The ordinal tells the executors of one host apart, for {@code locality=rotate}. */
-  public static LocalRails choose(HostDescription host, Settings settings, int ordinal) {
-    return choose(host, settings, ordinal, Map.of());
-  }
-
-  /**
-   * Chooses again once some rails are known not to work.
-   *
-   * @param unusable by rail name, the cause and its fix
-   */
-  public static LocalRails choose(
-      HostDescription host, Settings settings, int ordinal, Map<String, String> unusable) {
-    return choose(
-        host, settings, new ProcessFacts(ordinal, Optional.empty()).withUnusable(unusable));
   }
 
   public static LocalRails choose(HostDescription host, Settings settings, ProcessFacts process) {
@@ -62,24 +52,21 @@ public final class LocalRails {
     Map<CandidatePort, Verdict> verdicts = new HashMap<>();
     for (CandidatePort port : ports) {
       PortScreening.reject(port, settings, protection)
-          .or(
-              () ->
-                  Optional.ofNullable(process.unusable.get(port.name()))
-                      .map(why -> Verdict.faulty(port, why)))
-          .ifPresent(verdict -> verdicts.put(port, verdict));
+          .or(() -> Optional.ofNullable(process.unusable.get(port.name)))
+          .ifPresent(why -> verdicts.put(port, Verdict.idle(port, why)));
     }
     List<CandidatePort> usable = new ArrayList<>(ports);
     usable.removeAll(verdicts.keySet());
     PortMerging sharing = new PortMerging(host, settings, usable, way, protection);
-    sharing.merged().forEach((port, why) -> verdicts.put(port, Verdict.idle(port, why)));
+    sharing.merged.forEach((port, why) -> verdicts.put(port, Verdict.idle(port, why)));
     usable.removeAll(verdicts.keySet());
 
     Locality locality = settings.get(Keys.LOCALITY);
     NumaPlacement placement = new NumaPlacement(host.numa(), usedAmong(usable, settings));
-    Map<String, Reason> shunned = placement.shunned(locality, process.ordinal);
+    Map<String, Cause> shunned = placement.shunned(locality, process.ordinal);
     Map<CandidatePort, Rail> rails = new LinkedHashMap<>();
     for (CandidatePort port : usable) {
-      Reason reason = shunned.get(port.capacity());
+      Cause reason = shunned.get(port.capacity);
       if (reason != null) {
         verdicts.put(port, Verdict.idle(port, reason));
       } else {
@@ -88,17 +75,7 @@ public final class LocalRails {
       }
     }
     PathSelection paths = PathSelector.selectAlike(List.copyOf(rails.values()), settings);
-    rails.forEach(
-        (port, rail) ->
-            verdicts.put(
-                port,
-                judge(
-                    port,
-                    rail,
-                    paths,
-                    protection
-                        .confinement()
-                        .filter(why -> !protection.isFree(rail) && port.hasOwnAddress()))));
+    rails.forEach((port, rail) -> verdicts.put(port, judge(port, rail, paths, protection)));
 
     List<Verdict> inOrder = ports.stream().map(verdicts::get).collect(toUnmodifiableList());
     return new LocalRails(inOrder, host, settings, protection);
@@ -106,52 +83,44 @@ public final class LocalRails {
 
   private static List<CandidatePort> usedAmong(List<CandidatePort> usable, Settings settings) {
     List<Rail> rails = usable.stream().map(port -> port.toRail(0)).collect(toList());
-    List<RailPair> active = PathSelector.selectAlike(rails, settings).active();
+    List<RailPair> active = PathSelector.selectAlike(rails, settings).active;
     return usable.stream()
-        .filter(port -> active.stream().anyMatch(pair -> pair.local().name().equals(port.name())))
+        .filter(port -> active.stream().anyMatch(pair -> pair.local.name.equals(port.name)))
         .collect(toList());
   }
 
   private static Verdict judge(
-      CandidatePort port, Rail rail, PathSelection paths, Optional<String> confinement) {
+      CandidatePort port, Rail rail, PathSelection paths, Protection protection) {
     RailPair alike = new RailPair(rail, rail);
-    if (!paths.active().contains(alike)) {
-      Reason shared = new Reason("verbs drive this port, as " + rail.port());
-      return Verdict.standby(port, rail, paths.standbyReasons().getOrDefault(alike, shared));
+    if (!paths.active.contains(alike)) {
+      Cause shared = new Cause(Code.OUTRANKED, "verbs drive this port, as " + rail.port);
+      Cause why = paths.standbyReasons.getOrDefault(alike, shared);
+      return new Verdict(port, RailState.STANDBY, why, rail, 0);
     }
     String reason =
-        rail.bandwidthSource() == BandwidthSource.ASSUMED
+        rail.bandwidthSource == BandwidthSource.ASSUMED
             ? "in the top tier; its speed is unknown, so its weight is assumed"
             : "in the top tier";
-    if (confinement.isPresent()) {
-      reason = confinement.get();
-    } else if (rail.isRouted()) {
+    if (protection.confinement().isPresent() && !protection.isFree(rail) && port.hasOwnAddress()) {
+      reason = protection.confinement().get();
+    } else if (rail.routed) {
       reason += "; it is the job's address, and the routing table chooses its NIC";
     }
-    if (rail.maxRateMbps() > 0) {
-      reason += "; maxRate holds it to " + rail.maxRateMbps() + " Mbit/s";
+    if (rail.maxRateMbps > 0) {
+      reason += "; maxRate holds it to " + rail.maxRateMbps + " Mbit/s";
     }
-    return Verdict.used(port, rail, new Reason(reason), paths.expectedShare(alike));
+    Cause why = new Cause(Code.CHOSEN, reason);
+    return new Verdict(port, RailState.USED, why, rail, paths.expectedShare(alike));
   }
 
   /** The {@code include} line that keeps a host's other verbs rails and leaves this one out. */
   static Optional<String> includeWithout(String railName, List<Rail> rails) {
     String others =
         rails.stream()
-            .filter(rail -> rail.kind().isRdma() && !rail.name().equals(railName))
-            .map(Rail::name)
+            .filter(rail -> rail.kind.isRdma() && !rail.name.equals(railName))
+            .map(each -> each.name)
             .collect(joining(","));
     return others.isEmpty() ? Optional.empty() : Optional.of("include=" + others);
-  }
-
-  /** One for every RDMA port, interface and included loopback address. */
-  public List<Verdict> verdicts() {
-    return verdicts;
-  }
-
-  /** It has a further say for each peer. */
-  public Protection protection() {
-    return protection;
   }
 
   /** The rails to listen on and advertise: those used and those standing by. */

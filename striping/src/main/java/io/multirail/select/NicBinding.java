@@ -27,7 +27,7 @@ public final class NicBinding {
 
   /** The connections that a listener accepts send the payload, and inherit its tie. */
   public Egress ofListener(Rail rail) {
-    boolean keepsToJobsWay = rail.isOwnAddress() && rule.confinement().isPresent();
+    boolean keepsToJobsWay = rail.own && rule.confinement().isPresent();
     return !keepsToJobsWay
             && mayBeTied(rail)
             && (sharesSubnet(rail) || hasRouterThatRoutesPassOver(rail))
@@ -40,12 +40,12 @@ public final class NicBinding {
     if (!mayBeTied(rail)) {
       return Egress.ROUTED;
     }
-    boolean onLink = rail.subnet().contains(to.getAddress());
+    boolean onLink = rail.subnet.contains(to.getAddress());
     try {
       Route usual = routes.route(rail.address(), to, 0);
       if (usual.kind == Route.Kind.LOCAL
           || usual.kind == Route.Kind.FORBIDDEN
-          || usual.interfaceName.equals(rail.interfaceName())
+          || usual.interfaceName.equals(rail.interfaceName)
           || (usual.leavesTheHost() && rule.mayBeTunnel(usual.interfaceName))) {
         return Egress.ROUTED;
       }
@@ -62,18 +62,18 @@ public final class NicBinding {
 
   /** A link-local address names its NIC by itself. */
   private boolean mayBeTied(Rail rail) {
-    return !rail.kind().isRdma()
-        && !rail.isRouted()
+    return !rail.kind.isRdma()
+        && !rail.routed
         && !rail.address().isLoopbackAddress()
         && !(rail.address() instanceof Inet6Address && rail.address().isLinkLocalAddress())
-        && rule.host().findInterface(rail.interfaceName()).isPresent();
+        && rule.host.findInterface(rail.interfaceName).isPresent();
   }
 
   private boolean sharesSubnet(Rail rail) {
-    return rule.host().interfaces().stream()
-        .filter(nic -> !nic.name().equals(rail.interfaceName()))
+    return rule.host.interfaces().stream()
+        .filter(nic -> !nic.name.equals(rail.interfaceName))
         .flatMap(nic -> nic.addresses().stream())
-        .anyMatch(cidr -> rail.subnet().contains(cidr.address()));
+        .anyMatch(cidr -> rail.subnet.contains(cidr.address));
   }
 
   /** Peers in other racks have subnets next to the rail's, or ones that its router is named for. */
@@ -85,9 +85,9 @@ public final class NicBinding {
     return Stream.concat(
             IntStream.range(0, FAR_ADDRESSES)
                 .mapToObj(i -> Cidr.flipBit(Cidr.flipBit(nextDoor, i % 4), 4 + i / 4)),
-            rule.host()
+            rule.host
                 .routes()
-                .behindRouterOn(rail.interfaceName(), rail.address())
+                .behindRouterOn(rail.interfaceName, rail.address())
                 .limit(FAR_ADDRESSES))
         .anyMatch(
             far ->
@@ -96,6 +96,6 @@ public final class NicBinding {
   }
 
   private int indexOf(Rail rail) {
-    return rule.host().findInterface(rail.interfaceName()).orElseThrow().index();
+    return rule.host.findInterface(rail.interfaceName).orElseThrow().index();
   }
 }

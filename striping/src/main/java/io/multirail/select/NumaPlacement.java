@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toList;
 
 import io.multirail.config.Locality;
 import io.multirail.host.Numa;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,21 +24,23 @@ final class NumaPlacement {
   }
 
   /** The physical ports that this process leaves alone, and why. */
-  Map<String, Reason> shunned(Locality locality, int ordinal) {
-    Map<String, Reason> shunned = new HashMap<>();
+  Map<String, Cause> shunned(Locality locality, int ordinal) {
+    Map<String, Cause> shunned = new HashMap<>();
     List<String> cards = used.stream().map(CandidatePort::card).distinct().collect(toList());
     for (CandidatePort port : used) {
       if (locality == Locality.NEAREST && isFar(port)) {
         String where = "on NUMA node " + port.numaNode().orElseThrow();
         shunned.put(
-            port.capacity(),
-            new Reason(
-                "too far: " + where + ", and the process is pinned to " + numa.pinnedTo(),
-                "locality=prefer"));
+            port.capacity,
+            new Cause(
+                    Code.LOCALITY,
+                    "too far: " + where + ", and the process is pinned to " + numa.pinnedTo())
+                .unless("locality=prefer"));
       } else if (locality == Locality.ROTATE
           && cards.indexOf(port.card()) != Math.floorMod(ordinal, cards.size())) {
         shunned.put(
-            port.capacity(), new Reason("its card goes to other executors", "locality=prefer"));
+            port.capacity,
+            new Cause(Code.LOCALITY, "its card goes to other executors").unless("locality=prefer"));
       }
     }
     return shunned;

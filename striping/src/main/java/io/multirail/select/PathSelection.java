@@ -1,55 +1,37 @@
 package io.multirail.select;
 
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailPair;
-import java.util.Collections;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The paths to one peer. Immutable. */
+/** The paths to one peer. Only its {@link PathSelector} changes it. */
 public final class PathSelection {
-  /** Why a rail is left out, if only a route could have led from it to the peer. */
-  public static final String NO_RAIL_ON_SUBNET = "the peer has no rail on this subnet";
-
-  private final List<RailPair> active;
-  private final Map<RailPair, Reason> standby;
-  private final Map<Rail, String> leftOut;
-  private final Map<Rail, Reason> heldBack;
-
-  PathSelection(
-      List<RailPair> active,
-      Map<RailPair, Reason> standby,
-      Map<Rail, String> leftOut,
-      Map<Rail, Reason> heldBack) {
-    this.heldBack = Collections.unmodifiableMap(heldBack);
-    this.active = List.copyOf(active);
-    this.standby = Collections.unmodifiableMap(standby);
-    this.leftOut = Collections.unmodifiableMap(leftOut);
-  }
+  /** Only a route could have led from the rail to the peer. */
+  public static final Cause NO_RAIL_ON_SUBNET =
+      new Cause(Code.NO_RAIL_ON_SUBNET, "the peer has no rail on this subnet");
 
   /** The paths that carry data, all of one tier. Empty only if there is no path at all. */
-  public List<RailPair> active() {
-    return active;
-  }
+  public final List<RailPair> active = new ArrayList<>();
 
-  /** The paths to retreat to, best first. */
-  public List<RailPair> standby() {
-    return List.copyOf(standby.keySet());
-  }
-
-  /** Why each of {@link #standby} is not active. */
-  public Map<RailPair, Reason> standbyReasons() {
-    return standby;
-  }
+  /** The paths to retreat to, best first, and why each is not active. */
+  public final Map<RailPair, Cause> standbyReasons = new LinkedHashMap<>();
 
   /** The local rails that are in no path, and why. */
-  public Map<Rail, String> leftOut() {
-    return leftOut;
+  public final Map<Rail, Cause> leftOut = new LinkedHashMap<>();
+
+  PathSelection() {}
+
+  public List<RailPair> standby() {
+    return List.copyOf(standbyReasons.keySet());
   }
 
-  /** Those of {@link #leftOut} that {@link Protection} keeps from this peer. */
-  public Map<Rail, Reason> heldBack() {
-    return heldBack;
+  public boolean includes(RailPair pair) {
+    return active.contains(pair) || standbyReasons.containsKey(pair);
   }
 
   /** The part of the data, from 0 to 1, that a path carries if all run at their bandwidths. */

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.toList;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.rail.BandwidthSource;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailPair;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,14 +43,12 @@ public final class PathSelector {
     return select(local, remote, settings, settings.get(Keys.PAIRS), failed, passage);
   }
 
-  /**
-   * Whether a pair is only worth a try: no subnet, setting or use by the job says that it works.
-   */
+  /** Whether no subnet, setting or use by the job says that the pair works. */
   public static boolean isGuess(RailPair pair, Settings settings) {
     return RailPairing.isGuess(pair)
         && settings.get(Keys.PAIRS).stream()
             .flatMap(cable -> Stream.of(cable.getKey(), cable.getValue()))
-            .noneMatch(pair.local()::answersTo);
+            .noneMatch(pair.local::answersTo);
   }
 
   /** The paths to a peer that is equipped and wired just like this host. */
@@ -71,14 +69,15 @@ public final class PathSelector {
     int bestMbps =
         matched.stream()
             .filter(pair -> pair.exclusivity() == topTier)
-            .filter(p -> ends(p).noneMatch(r -> r.bandwidthSource() == BandwidthSource.ASSUMED))
+            .filter(p -> ends(p).noneMatch(r -> r.bandwidthSource == BandwidthSource.ASSUMED))
             .mapToInt(RailPair::bandwidthMbps)
             .max()
             .orElse(0);
 
-    List<RailPair> active = new ArrayList<>();
-    Map<RailPair, Reason> standby = new LinkedHashMap<>();
-    for (RailPair pair : wiring.candidates()) {
+    PathSelection selection = new PathSelection();
+    List<RailPair> active = selection.active;
+    Map<RailPair, Cause> standby = selection.standbyReasons;
+    for (RailPair pair : wiring.candidates) {
       RailPair verbs = matched.stream().filter(m -> drives(m, pair)).findFirst().orElse(null);
       boolean yieldsToVerbs =
           isSameTier(verbs, pair) && standby.keySet().stream().noneMatch(pair::joinsSameRails);
@@ -86,7 +85,7 @@ public final class PathSelector {
         continue;
       }
       if (verbs != null && verbs.exclusivity() >= pair.exclusivity()) {
-        standby.put(pair, new Reason("verbs drive this port, as " + verbs.local()));
+        standby.put(pair, new Cause(Code.OUTRANKED, "verbs drive this port, as " + verbs.local));
       } else if (pair.exclusivity() < topTier) {
         standby.put(pair, outranked(pair, topTier));
       } else if (isTooSlow(pair, bestMbps / settings.get(Keys.MAX_SPEED_RATIO))) {
@@ -96,38 +95,33 @@ public final class PathSelector {
       }
     }
     // Some networks drop link-local packets, so the IPv4 addresses are tried beside them.
-    for (RailPair pair : wiring.candidates()) {
+    for (RailPair pair : wiring.candidates) {
       if (!failed.contains(pair) && active.stream().anyMatch(used -> standsFor(used, pair))) {
-        standby.put(pair, new Reason("link-local addresses keep these NICs apart"));
+        standby.put(pair, new Cause(Code.OUTRANKED, "link-local addresses keep these NICs apart"));
       }
     }
 
-    Map<Rail, String> leftOut = new LinkedHashMap<>();
-    Map<Rail, Reason> heldBack = new LinkedHashMap<>();
     for (Rail rail : local) {
       if (Stream.concat(active.stream(), standby.keySet().stream())
-          .noneMatch(pair -> pair.local().name().equals(rail.name()))) {
-        Optional<Reason> held = passage.whyHeldBack(rail, remote);
-        held.ifPresent(why -> heldBack.put(rail, why));
-        leftOut.put(
-            rail,
-            held.map(Reason::toString).orElseGet(() -> whyLeftOut(rail, remote, wiring, failed)));
+          .noneMatch(pair -> pair.local.name.equals(rail.name))) {
+        Optional<Cause> held = passage.whyHeldBack(rail, remote);
+        selection.leftOut.put(rail, held.orElseGet(() -> whyLeftOut(rail, remote, wiring, failed)));
       }
     }
-    return new PathSelection(active, standby, leftOut, heldBack);
+    return selection;
   }
 
   private static boolean standsFor(RailPair linkLocal, RailPair other) {
-    return linkLocal.local().standsFor().equals(Optional.of(other.local().subnet()))
-        && linkLocal.remote().standsFor().equals(Optional.of(other.remote().subnet()));
+    return linkLocal.local.standsFor().equals(Optional.of(other.local.subnet))
+        && linkLocal.remote.standsFor().equals(Optional.of(other.remote.subnet));
   }
 
   /** Whether the first is a verbs path between the very ports that the second joins by TCP. */
   private static boolean drives(RailPair verbs, RailPair tcp) {
-    return verbs.local().kind().isRdma()
-        && !tcp.local().kind().isRdma()
-        && verbs.local().port().equals(tcp.local().port())
-        && verbs.remote().port().equals(tcp.remote().port());
+    return verbs.local.kind.isRdma()
+        && !tcp.local.kind.isRdma()
+        && verbs.local.port.equals(tcp.local.port)
+        && verbs.remote.port.equals(tcp.remote.port);
   }
 
   private static boolean isSameTier(@Nullable RailPair a, RailPair b) {
@@ -135,57 +129,56 @@ public final class PathSelector {
   }
 
   private static boolean isTooSlow(RailPair pair, double leastMbps) {
-    return ends(pair).noneMatch(r -> r.isRanked() || r.bandwidthSource() == BandwidthSource.STATED)
+    return ends(pair).noneMatch(r -> r.ranked || r.bandwidthSource == BandwidthSource.STATED)
         && ends(pair)
             .anyMatch(
-                r ->
-                    r.bandwidthSource() == BandwidthSource.DETECTED
-                        && r.bandwidthMbps() < leastMbps);
+                r -> r.bandwidthSource == BandwidthSource.DETECTED && r.bandwidthMbps < leastMbps);
   }
 
-  private static Reason outranked(RailPair pair, int topTier) {
-    Rail rail = pair.local();
-    String owner = rail.isRanked() ? "rail." + rail.name() : rail.kind().toString();
-    return new Reason(
-        "exclusivity " + pair.exclusivity() + " is below " + topTier,
-        owner + ".exclusivity=" + topTier);
+  private static Cause outranked(RailPair pair, int topTier) {
+    Rail rail = pair.local;
+    String owner = rail.ranked ? "rail." + rail.name : rail.kind.toString();
+    return new Cause(Code.OUTRANKED, "exclusivity " + pair.exclusivity() + " is below " + topTier)
+        .unless(owner + ".exclusivity=" + topTier);
   }
 
-  private static Reason outpaced(RailPair pair, int bestMbps) {
+  private static Cause outpaced(RailPair pair, int bestMbps) {
     long ratio = (long) Math.ceil((double) bestMbps / pair.bandwidthMbps());
-    return new Reason(ratio + " times slower than the best rail", "maxSpeedRatio=" + ratio);
+    return new Cause(Code.OUTRANKED, ratio + " times slower than the best rail")
+        .unless("maxSpeedRatio=" + ratio);
   }
 
-  private static String whyLeftOut(
+  private static Cause whyLeftOut(
       Rail rail, List<Rail> remote, RailPairing wiring, Set<RailPair> failed) {
-    if (remote.stream().noneMatch(far -> far.kind() == rail.kind())) {
-      return "the peer has no " + rail.kind() + " rail";
-    }
-    if (remote.stream().allMatch(far -> RailPairing.ways(rail, far).isEmpty())) {
-      return rail.isRouted()
-          ? "the peer has no rail at the job's address"
-          : "the peer's "
-              + rail.kind()
-              + " rails have another address family, or only one end is loopback";
-    }
     List<RailPair> own =
-        wiring.candidates().stream()
-            .filter(pair -> pair.local().name().equals(rail.name()))
+        wiring.candidates.stream()
+            .filter(pair -> pair.local.name.equals(rail.name))
             .collect(toList());
-    if (own.isEmpty()) {
-      return "the pairs setting leaves it no " + rail.kind() + " rail of the peer";
-    }
-    if (own.stream().allMatch(RailPairing::isGuess)) {
+    String peersRails = "the peer's " + rail.kind + " rails ";
+    String why;
+    if (remote.stream().noneMatch(far -> far.kind == rail.kind)) {
+      why = "the peer has no " + rail.kind + " rail";
+    } else if (remote.stream().allMatch(far -> RailPairing.ways(rail, far).isEmpty())) {
+      why =
+          rail.routed
+              ? "the peer has no rail at the job's address"
+              : peersRails + "have another address family, or only one end is loopback";
+    } else if (own.isEmpty()) {
+      why = "the pairs setting leaves it no " + rail.kind + " rail of the peer";
+    } else if (own.stream().allMatch(RailPairing::isGuess)) {
       return PathSelection.NO_RAIL_ON_SUBNET;
+    } else {
+      why =
+          own.stream()
+              .filter(failed::contains)
+              .findFirst()
+              .map(pair -> "its path to " + pair.remote + " failed")
+              .orElse(peersRails + "are paired with other ports");
     }
-    return own.stream()
-        .filter(failed::contains)
-        .findFirst()
-        .map(pair -> "its path to " + pair.remote() + " failed")
-        .orElse("the peer's " + rail.kind() + " rails are paired with other ports");
+    return new Cause(Code.NO_PARTNER, why);
   }
 
   private static Stream<Rail> ends(RailPair pair) {
-    return Stream.of(pair.local(), pair.remote());
+    return Stream.of(pair.local, pair.remote);
   }
 }

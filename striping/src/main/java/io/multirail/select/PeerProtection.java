@@ -3,6 +3,7 @@ package io.multirail.select;
 import static java.util.stream.Collectors.toList;
 
 import io.multirail.host.RouteLookup;
+import io.multirail.rail.Cause;
 import io.multirail.rail.Egress;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailPair;
@@ -49,7 +50,7 @@ public final class PeerProtection {
   }
 
   /** Why the rail has no path to any of the peer's, if it is this rule that leaves it none. */
-  public Optional<Reason> whyHeldBack(Rail local, List<Rail> remote) {
+  public Optional<Cause> whyHeldBack(Rail local, List<Rail> remote) {
     if (guard.isEmpty() && remote.stream().allMatch(far -> Protection.isPrivate(far.address()))) {
       return Optional.empty();
     }
@@ -57,7 +58,7 @@ public final class PeerProtection {
         remote.stream().flatMap(far -> RailPairing.ways(local, far).stream()).collect(toList());
     return ways.isEmpty() || ways.stream().anyMatch(this::allows)
         ? Optional.empty()
-        : Optional.of(rule.heldBack(objectionTo(ways.get(0)), local.name()));
+        : Optional.of(rule.heldBack(objectionTo(ways.get(0)), local.name));
   }
 
   public boolean isGuarded() {
@@ -77,7 +78,7 @@ public final class PeerProtection {
     return jobsOwn && isGuarded()
         ? Egress.ORDINARY
         : new NicBinding(rule, routes)
-            .ofDialler(pair.local(), new InetSocketAddress(pair.remote().address(), port), jobsOwn);
+            .ofDialler(pair.local, new InetSocketAddress(pair.remote.address(), port), jobsOwn);
   }
 
   /** Whether the kernel has ever said how the job's traffic goes. */
@@ -90,22 +91,22 @@ public final class PeerProtection {
   }
 
   private String objectionTo(RailPair pair) {
-    if (peer == null || rule.isFree(pair.local()) || (isJobsOwn(pair) && guardCoversRails)) {
+    if (peer == null || rule.isFree(pair.local) || (isJobsOwn(pair) && guardCoversRails)) {
       return "";
     }
     if (isGuarded()) {
       return guardCoversRails ? guard : guard + ", on the job's own TCP port alone";
     }
-    InetAddress far = pair.remote().address();
+    InetAddress far = pair.remote.address();
     return Protection.isPrivate(peer) && !Protection.isPrivate(far)
-        ? far.getHostAddress() + " is a public address, and the job keeps to private ones"
+        ? Protection.whyExposed(far)
         : "";
   }
 
   private boolean isJobsOwn(RailPair pair) {
-    Rail near = pair.local();
-    return !near.kind().isRdma()
-        && pair.remote().address().equals(peer)
-        && (near.isOwnAddress() || near.address().equals(source));
+    Rail near = pair.local;
+    return !near.kind.isRdma()
+        && pair.remote.address().equals(peer)
+        && (near.own || near.address().equals(source));
   }
 }

@@ -7,6 +7,8 @@ import io.multirail.config.Keys;
 import io.multirail.config.RailPattern;
 import io.multirail.config.Settings;
 import io.multirail.host.NetInterface;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import java.math.BigInteger;
@@ -23,20 +25,20 @@ final class PortAddress {
 
   /** Like hosts must choose alike, so the order does not depend on how the kernel lists them. */
   static final Comparator<PortAddress> BEST_FIRST =
-      comparing((PortAddress a) -> a.cidr.address().isLinkLocalAddress())
-          .thenComparing(a -> a.cidr.address() instanceof Inet6Address)
+      comparing((PortAddress a) -> a.cidr.address.isLinkLocalAddress())
+          .thenComparing(a -> a.cidr.address instanceof Inet6Address)
           .thenComparing(a -> a.cidr.isSingleAddress())
           .thenComparing(a -> a.holder.stack().size())
-          .thenComparing(a -> new BigInteger(1, a.cidr.address().getAddress()));
+          .thenComparing(a -> new BigInteger(1, a.cidr.address.getAddress()));
 
-  private final NetInterface holder;
-  private final Cidr cidr;
+  final NetInterface holder;
+  final Cidr cidr;
   private final List<String> names;
 
   /** Set if this is the address that Spark or Hadoop uses. */
   private final @Nullable JobAddress way;
 
-  private @Nullable Reason heldBack;
+  private @Nullable Cause heldBack;
   private @Nullable String unlikelyWay;
 
   PortAddress(NetInterface holder, Cidr cidr, List<String> names, @Nullable JobAddress way) {
@@ -46,7 +48,7 @@ final class PortAddress {
     this.way = way;
   }
 
-  void holdBack(Reason why) {
+  void holdBack(Cause why) {
     heldBack = why;
   }
 
@@ -71,22 +73,14 @@ final class PortAddress {
   /** The rail, which may be that of another interface on the same port, at this address. */
   Rail.Builder place(Rail rail) {
     return rail.at(cidr)
-        .interfaceName(holder.name())
+        .interfaceName(holder.name)
         .mtu(exits().stream().mapToInt(NetInterface::mtu).min().orElse(STANDARD_MTU))
         .own(isOwn())
         .routed(isRouted());
   }
 
-  NetInterface holder() {
-    return holder;
-  }
-
-  Cidr cidr() {
-    return cidr;
-  }
-
   boolean matches(RailPattern pattern) {
-    return pattern.matchesName(names) || pattern.matchesAddress(cidr.address());
+    return pattern.matchesName(names) || pattern.matchesAddress(cidr.address);
   }
 
   /** A link that is excluded by one of its addresses must not come back through another. */
@@ -94,47 +88,49 @@ final class PortAddress {
     return matches(pattern)
         || exits().stream()
             .flatMap(exit -> exit.addresses().stream())
-            .map(Cidr::address)
+            .map(each -> each.address)
             .filter(other -> !other.isLinkLocalAddress() && !other.isLoopbackAddress())
             .anyMatch(pattern::matchesAddress);
   }
 
   /** Every interface has one, so it says nothing about where the interface leads. */
   boolean isAutomatic() {
-    return cidr.address() instanceof Inet6Address && cidr.address().isLinkLocalAddress();
+    return cidr.address instanceof Inet6Address && cidr.address.isLinkLocalAddress();
   }
 
-  Optional<Reason> whyUnused(Settings settings) {
-    Optional<Reason> filtered =
-        whyFiltered(names.get(0), this::matches, this::isBannedBy, settings);
+  Optional<Cause> whyUnused(Settings settings) {
+    Optional<Cause> filtered = whyFiltered(names.get(0), this::matches, this::isBannedBy, settings);
     if (filtered.isPresent()) {
       return filtered;
     }
-    Optional<Reason> unasked = whyUnasked(settings);
+    Optional<Cause> unasked = whyUnasked(settings);
     if (heldBack != null && unasked.isEmpty()) {
       return Optional.of(heldBack);
     }
     return holder.isUp() && holder.hasCarrier()
         ? unasked
-        : Optional.of(new Reason(holder + " is down"));
+        : Optional.of(new Cause(Code.UNFIT, holder + " is down"));
   }
 
-  private Optional<Reason> whyUnasked(Settings settings) {
+  private Optional<Cause> whyUnasked(Settings settings) {
     boolean singledOut =
         isOwn()
             || settings.get(Keys.INCLUDE).stream()
                 .filter(pattern -> !pattern.matchesEverything())
-                .anyMatch(p -> isAutomatic() ? p.matchesAddress(cidr.address()) : matches(p));
+                .anyMatch(p -> isAutomatic() ? p.matchesAddress(cidr.address) : matches(p));
     return holder
         .whyHostOnly()
         .or(() -> Optional.ofNullable(unlikelyWay))
-        .or(() -> Optional.of("link-local").filter(text -> cidr.address().isLinkLocalAddress()))
+        .or(() -> Optional.of("link-local").filter(text -> cidr.address.isLinkLocalAddress()))
         .filter(text -> !singledOut)
-        .map(text -> new Reason(text, includeAlso(holder.name(), settings.get(Keys.INCLUDE))));
+        .map(
+            text ->
+                new Cause(Code.HOST_ONLY, text)
+                    .unless(includeAlso(holder.name, settings.get(Keys.INCLUDE))));
   }
 
   /** Applies {@code include}, then {@code exclude}, to whatever the predicates stand for. */
-  static Optional<Reason> whyFiltered(
+  static Optional<Cause> whyFiltered(
       String name,
       Predicate<RailPattern> matches,
       Predicate<RailPattern> banned,
@@ -145,11 +141,12 @@ final class PortAddress {
     if (excluding.isPresent()) {
       String others =
           exclude.stream().filter(banned.negate()).map(String::valueOf).collect(joining(","));
-      return Optional.of(new Reason("excluded by " + excluding.get(), "exclude=" + others));
+      return Optional.of(
+          new Cause(Code.FILTERED, "excluded by " + excluding.get()).unless("exclude=" + others));
     }
     return include.isEmpty() || include.stream().anyMatch(matches)
         ? Optional.empty()
-        : Optional.of(new Reason("not included", includeAlso(name, include)));
+        : Optional.of(new Cause(Code.FILTERED, "not included").unless(includeAlso(name, include)));
   }
 
   static String includeAlso(String name, List<RailPattern> include) {

@@ -6,6 +6,8 @@ import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.host.NetInterface;
 import io.multirail.host.RdmaPort;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.RailKind;
 import java.util.Arrays;
 import java.util.Optional;
@@ -15,21 +17,20 @@ import java.util.Set;
 final class PortScreening {
   private PortScreening() {}
 
-  /** The verdict on a port that is out; absent if the port has a usable address. */
-  static Optional<Verdict> reject(CandidatePort port, Settings settings, Protection protection) {
-    Optional<Verdict> verdict = reject(port, settings);
+  /** Why a port is out; absent if it has a usable address. */
+  static Optional<Cause> reject(CandidatePort port, Settings settings, Protection protection) {
+    Optional<Cause> cause = reject(port, settings);
     // A port that may not be used anyway needs no mending.
-    return verdict
-        .filter(out -> out.isFault() || out.isDown())
-        .flatMap(out -> protection.whyHeldBack(port))
-        .map(why -> Verdict.idle(port, why))
-        .or(() -> verdict);
+    return cause
+        .filter(why -> why.code == Code.UNUSABLE || why.code == Code.LINK_DOWN)
+        .flatMap(why -> protection.whyHeldBack(port))
+        .or(() -> cause);
   }
 
-  private static Optional<Verdict> reject(CandidatePort port, Settings settings) {
+  private static Optional<Cause> reject(CandidatePort port, Settings settings) {
     RailKind kind = port.kind().orElse(null);
     if (kind == null) {
-      return idle(port, "no reliable connections (as on EFA), so not a verbs rail");
+      return unfit("no reliable connections (as on EFA), so not a verbs rail");
     }
     Set<RailKind> kinds = settings.get(Keys.KINDS);
     if (!kinds.contains(kind)) {
@@ -38,94 +39,82 @@ final class PortScreening {
               .filter(other -> other == kind || kinds.contains(other))
               .map(String::valueOf)
               .collect(joining(",", "kinds=", ""));
-      return Optional.of(Verdict.idle(port, new Reason("kinds leaves out " + kind, wider)));
+      return Optional.of(new Cause(Code.FILTERED, "kinds leaves out " + kind).unless(wider));
     }
-    Optional<Verdict> addressless = rejectByAddress(port, settings);
+    Optional<Cause> filtered =
+        PortAddress.whyFiltered(port.name, port::matches, port::matches, settings);
+    Optional<Cause> addressless =
+        port.usableAddress().isPresent()
+            ? Optional.empty()
+            : whyNoAddress(port, settings, filtered);
     // What the user left out is no fault, whatever its state.
-    if (addressless.isPresent()
-        && (!addressless.get().reason().remedy().isEmpty()
-            || whyFiltered(port, settings).isPresent())) {
+    if (addressless.isPresent() && (!addressless.get().remedy.isEmpty() || filtered.isPresent())) {
       return addressless;
     }
     return port.verbsPort()
-        .map(rdma -> rejectVerbs(port, rdma))
+        .map(PortScreening::rejectVerbs)
         .orElseGet(() -> port.netInterface().flatMap(nic -> rejectInterface(port, nic)))
         .or(() -> addressless);
   }
 
-  private static Optional<Verdict> rejectByAddress(CandidatePort port, Settings settings) {
-    if (port.usableAddress().isPresent()) {
-      return Optional.empty();
-    }
-    Optional<PortAddress> best =
-        port.addresses().stream().filter(a -> !a.isAutomatic()).findFirst();
+  private static Optional<Cause> whyNoAddress(
+      CandidatePort port, Settings settings, Optional<Cause> filtered) {
+    Optional<PortAddress> best = port.addresses.stream().filter(a -> !a.isAutomatic()).findFirst();
     if (best.isPresent()) {
-      return best.get().whyUnused(settings).map(reason -> Verdict.idle(port, reason));
+      return best.get().whyUnused(settings);
     }
-    Optional<Reason> filtered = whyFiltered(port, settings);
     if (filtered.isPresent()) {
-      return idle(port, filtered.get().text() + ", and has no IP address");
+      return unfit(filtered.get().text() + ", and has no IP address");
     }
     // Hosts and containers see many virtual functions that are meant for others.
     if (port.verbsPort().map(RdmaPort::isVirtualFunction).orElse(true)) {
-      return idle(port, "no IP address");
+      return unfit("no IP address");
     }
-    return Optional.of(
-        Verdict.faulty(
-            port,
-            port.netInterface()
-                .map(
-                    nic ->
-                        "rdma_cm needs an IP address on "
-                            + nic.bond().orElse(nic)
-                            + "; give it one")
-                .orElse(
-                    port.kind().equals(Optional.of(RailKind.IB))
-                        ? "rdma_cm needs an IPoIB interface; load ib_ipoib and give it an address"
-                        : "it has no interface in this network namespace; give the container one")));
+    NetInterface nic = port.netInterface().orElse(null);
+    if (nic != null) {
+      return fault("rdma_cm needs an IP address on " + nic.bond().orElse(nic), "give it one");
+    }
+    return port.kind().equals(Optional.of(RailKind.IB))
+        ? fault("rdma_cm needs an IPoIB interface", "load ib_ipoib and give it an address")
+        : fault("it has no interface in this network namespace", "give the container one");
   }
 
-  private static Optional<Verdict> rejectVerbs(CandidatePort port, RdmaPort rdma) {
+  private static Optional<Cause> rejectVerbs(RdmaPort rdma) {
     if (rdma.lacksSubnetManager()) {
-      return Optional.of(
-          Verdict.faulty(
-              port,
-              "the link is up but has no subnet manager; start opensm on one host of the fabric"));
+      return fault(
+          "the link is up but has no subnet manager", "start opensm on one host of the fabric");
     }
     if (!rdma.isActive()) {
-      return Optional.of(Verdict.down(port, "the port's state is " + rdma.state()));
+      return Optional.of(new Cause(Code.LINK_DOWN, "the port's state is " + rdma.state()));
     }
-    if (rdma.netInterface().filter(NetInterface::isBackupMember).isPresent()) {
-      return idle(port, "a backup member of its bond");
+    if (rdma.netInterface.filter(NetInterface::isBackupMember).isPresent()) {
+      return unfit("a backup member of its bond");
     }
-    if (rdma.lacksDeviceFiles()) {
-      return Optional.of(
-          Verdict.faulty(
-              port,
-              "device files are missing from /dev/infiniband; load rdma_ucm, or pass that folder to"
-                  + " the container"));
-    }
-    return Optional.empty();
+    return rdma.lacksDeviceFiles()
+        ? fault(
+            "device files are missing from /dev/infiniband",
+            "load rdma_ucm, or pass that folder to the container")
+        : Optional.empty();
   }
 
-  private static Optional<Verdict> rejectInterface(CandidatePort port, NetInterface nic) {
+  private static Optional<Cause> rejectInterface(CandidatePort port, NetInterface nic) {
     if (nic.bond().isPresent()) {
-      return idle(port, "a member of " + nic.bond().get());
+      return unfit("a member of " + nic.bond().get());
     }
     if (nic.isUp() && nic.hasCarrier()) {
       return Optional.empty();
     }
-    String reason = nic.isUp() ? "no carrier" : "the interface is down";
+    String why = nic.isUp() ? "no carrier" : "the interface is down";
     boolean missed =
         port.address().isPresent() && (nic.whyHostOnly().isEmpty() || port.hasOwnAddress());
-    return missed ? Optional.of(Verdict.down(port, reason)) : idle(port, reason);
+    return Optional.of(new Cause(missed ? Code.LINK_DOWN : Code.UNFIT, why));
   }
 
-  private static Optional<Reason> whyFiltered(CandidatePort port, Settings settings) {
-    return PortAddress.whyFiltered(port.name(), port::matches, port::matches, settings);
+  private static Optional<Cause> unfit(String why) {
+    return Optional.of(new Cause(Code.UNFIT, why));
   }
 
-  private static Optional<Verdict> idle(CandidatePort port, String reason) {
-    return Optional.of(Verdict.idle(port, new Reason(reason)));
+  private static Optional<Cause> fault(String why, String fix) {
+    return Optional.of(new Cause(Code.UNUSABLE, why, fix));
   }
 }

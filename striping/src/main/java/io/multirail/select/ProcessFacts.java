@@ -1,45 +1,38 @@
 package io.multirail.select;
 
+import io.multirail.rail.Cause;
 import io.multirail.rail.Rail;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What the choice of rails depends on besides the host and the settings. Immutable. */
+/** What the choice of rails depends on besides the host and the settings. For one thread. */
 public final class ProcessFacts {
+  /** By name, the rails that are known not to open. */
+  public final Map<String, Cause> unusable = new HashMap<>();
+
+  /** Tells the executors of one host apart, for {@code locality=rotate}. */
   final int ordinal;
+
+  /** The address that Spark or Hadoop itself uses. */
   final Optional<InetAddress> ownAddress;
-  final Map<String, String> unusable;
+
+  /** Its rails are under TLS, and so need no protection from the network. */
   final boolean encrypted;
-  final Optional<String> formerConfinement;
+
+  Optional<String> formerConfinement = Optional.empty();
 
   /** The addresses in use, the rails' preferred ones first. */
-  private final List<InetAddress> held;
+  private final List<InetAddress> held = new ArrayList<>();
 
-  /**
-   * @param ordinal tells the executors of one host apart, for {@code locality=rotate}
-   * @param ownAddress the address that Spark or Hadoop itself uses
-   */
-  public ProcessFacts(int ordinal, Optional<InetAddress> ownAddress) {
-    this(ordinal, ownAddress, Map.of(), List.of(), false, Optional.empty());
-  }
-
-  private ProcessFacts(
-      int ordinal,
-      Optional<InetAddress> ownAddress,
-      Map<String, String> unusable,
-      List<InetAddress> held,
-      boolean encrypted,
-      Optional<String> formerConfinement) {
-    this.formerConfinement = formerConfinement;
-    this.encrypted = encrypted;
+  public ProcessFacts(int ordinal, Optional<InetAddress> ownAddress, boolean encrypted) {
     this.ordinal = ordinal;
     this.ownAddress = ownAddress;
-    this.unusable = unusable;
-    this.held = held;
+    this.encrypted = encrypted;
   }
 
   /**
@@ -59,31 +52,15 @@ public final class ProcessFacts {
     }
   }
 
-  /** Once some rails are known not to work: by rail name, the cause and its fix. */
-  public ProcessFacts withUnusable(Map<String, String> rails) {
-    return new ProcessFacts(
-        ordinal, ownAddress, Map.copyOf(rails), held, encrypted, formerConfinement);
-  }
-
-  /** Whether its rails are under TLS, and so need no protection from the network. */
-  public ProcessFacts withEncryption(boolean value) {
-    return new ProcessFacts(ordinal, ownAddress, unusable, held, value, formerConfinement);
-  }
-
-  public Optional<InetAddress> ownAddress() {
-    return ownAddress;
-  }
-
   /**
    * These rails keep their addresses, which peers know, even if a port gains a better one. {@code
    * before} is what they were chosen under.
    */
   public ProcessFacts holding(List<Rail> rails, Protection before) {
-    List<InetAddress> addresses = new ArrayList<>();
-    rails.forEach(rail -> addresses.add(rail.address()));
-    rails.forEach(rail -> rail.atEachAddress().forEach(each -> addresses.add(each.address())));
-    return new ProcessFacts(
-        ordinal, ownAddress, unusable, addresses, encrypted, before.confinement());
+    rails.forEach(rail -> held.add(rail.address()));
+    rails.forEach(rail -> rail.atEachAddress().forEach(each -> held.add(each.address())));
+    formerConfinement = before.confinement();
+    return this;
   }
 
   /** Lower for an address with a better claim to stay. */

@@ -5,11 +5,14 @@ import static java.util.stream.Collectors.toList;
 import io.multirail.config.Keys;
 import io.multirail.config.RailPattern;
 import io.multirail.config.Settings;
+import io.multirail.config.Values;
 import io.multirail.host.HostDescription;
 import io.multirail.host.JobRoute;
 import io.multirail.host.NeighbourRoutes;
 import io.multirail.host.NetInterface;
 import io.multirail.host.RouteLookup;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import java.io.IOException;
@@ -21,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToIntFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,23 +36,13 @@ public final class Protection {
   public static final Protection NONE =
       new Protection(new HostDescription(Map.of(), Map.of()), List.of(), null, true);
 
+  private static final String PRIVATE_RANGES =
+      "10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.168.0.0/16"
+          + " 198.18.0.0/15 240.0.0.0/4 ::1 fc00::/7 fe80::/9";
   private static final List<Cidr> PRIVATE =
-      Stream.of(
-              "10.0.0.0/8",
-              "100.64.0.0/10",
-              "127.0.0.0/8",
-              "169.254.0.0/16",
-              "172.16.0.0/12",
-              "192.168.0.0/16",
-              "198.18.0.0/15",
-              "240.0.0.0/4",
-              "::1",
-              "fc00::/7",
-              "fe80::/9")
-          .map(Cidr::parse)
-          .collect(toList());
+      Values.list(PRIVATE_RANGES).stream().map(Cidr::parse).collect(toList());
 
-  private final HostDescription host;
+  public final HostDescription host;
   private final List<RailPattern> include;
   private final @Nullable JobAddress way;
   private final boolean waived;
@@ -82,20 +74,15 @@ public final class Protection {
     boolean keepsPrivate =
         process.ownAddress.map(Protection::isPrivate).orElseGet(() -> hasPrivateNic(host));
     for (CandidatePort port : ports) {
-      for (PortAddress address : port.addresses()) {
-        InetAddress ip = address.cidr().address();
+      for (PortAddress address : port.addresses) {
+        InetAddress ip = address.cidr.address;
         if (rule.names(address)) {
           rule.named.add(Map.entry(ip, port.verbsPort().isPresent()));
         } else if (!address.isOwn() && !ip.isLoopbackAddress()) {
           boolean exposed = keepsPrivate && !rule.waived && !isPrivate(ip);
           rule.confinement
-              .or(
-                  () ->
-                      Optional.of(
-                              ip.getHostAddress()
-                                  + " is a public address, and the job keeps to private ones")
-                          .filter(why -> exposed))
-              .ifPresent(why -> address.holdBack(rule.heldBack(why, port.name())));
+              .or(() -> Optional.of(whyExposed(ip)).filter(why -> exposed))
+              .ifPresent(why -> address.holdBack(rule.heldBack(why, port.name)));
         }
       }
     }
@@ -117,35 +104,27 @@ public final class Protection {
     if (peer == null || peer.getAddress().isLoopbackAddress()) {
       return new PeerProtection(this, null, null, "", true);
     }
-    String subject = "the job's traffic to " + peer.getAddress().getHostAddress();
+    InetAddress address = peer.getAddress();
+    String subject = "the job's traffic to " + address.getHostAddress();
     try {
       JobRoute found = wayTo(peer, routes);
       if (found.interfaceNames.isEmpty() && !found.forbidden) {
-        return before.under(this, peer.getAddress());
+        return before.under(this, address);
       }
       Optional<String> guard = guardOf(found);
-      int portOnIt = railPorts.applyAsInt(peer.getAddress());
+      int portOnIt = railPorts.applyAsInt(address);
       // A rule or a policy may cover only the job's own TCP port.
       boolean coversRails =
           guard.isEmpty()
               || portOnIt == 0
-              || guardOf(wayTo(new InetSocketAddress(peer.getAddress(), portOnIt), routes))
-                  .isPresent();
-      return new PeerProtection(
-          this,
-          peer.getAddress(),
-          found.source,
-          guard.map(how -> subject + " " + how).orElse(""),
-          coversRails);
+              || guardOf(wayTo(new InetSocketAddress(address, portOnIt), routes)).isPresent();
+      String words = guard.map(how -> subject + " " + how).orElse("");
+      return new PeerProtection(this, address, found.source, words, coversRails);
     } catch (IOException e) {
+      String unknown = "it is unknown how " + subject + " is protected, since " + e.getMessage();
       return before.isKnown() && !(e instanceof RouteLookup.UnavailableException)
-          ? before.under(this, peer.getAddress())
-          : new PeerProtection(
-              this,
-              peer.getAddress(),
-              null,
-              "it is unknown how " + subject + " is protected, since " + e.getMessage(),
-              true);
+          ? before.under(this, address)
+          : new PeerProtection(this, address, null, unknown, true);
     }
   }
 
@@ -155,15 +134,13 @@ public final class Protection {
   }
 
   /** For a port whose addresses do not tell, as when it has none. */
-  Optional<Reason> whyHeldBack(CandidatePort port) {
-    return confinement
-        .filter(
-            why ->
-                !port.hasOwnAddress()
-                    && include.stream()
-                        .noneMatch(p -> !p.matchesEverything() && p.matchesName(port.names())))
-        .filter(why -> port.addresses().stream().noneMatch(this::names))
-        .map(why -> heldBack(why, port.name()));
+  Optional<Cause> whyHeldBack(CandidatePort port) {
+    boolean allowed =
+        port.hasOwnAddress()
+            || port.addresses.stream().anyMatch(this::names)
+            || include.stream()
+                .anyMatch(p -> !p.matchesEverything() && p.matchesName(port.names()));
+    return confinement.filter(why -> !allowed).map(why -> heldBack(why, port.name));
   }
 
   /** Whether the rail may be used at this address, however the job's own traffic goes. */
@@ -171,7 +148,8 @@ public final class Protection {
     return waived
         || named.contains(
             Map.entry(
-                rail.standsFor().map(Cidr::address).orElse(rail.address()), rail.kind().isRdma()));
+                rail.standsFor().map(each -> each.address).orElse(rail.address()),
+                rail.kind.isRdma()));
   }
 
   /** An interface that has come since the last scan may be one. */
@@ -181,14 +159,11 @@ public final class Protection {
         .orElse(!host.interfaces().isEmpty());
   }
 
-  public HostDescription host() {
-    return host;
-  }
+  Cause heldBack(String why, String portName) {
 
-  Reason heldBack(String why, String portName) {
-    String remedy = PortAddress.includeAlso(portName, include);
     // A job on loopback has no other host to miss a NIC for.
-    return isOnLoopback() ? new Reason(why, remedy) : Reason.heldBack(why, remedy);
+    return new Cause(isOnLoopback() ? Code.HOST_ONLY : Code.HELD_BACK, why)
+        .unless(PortAddress.includeAlso(portName, include));
   }
 
   static boolean isPrivate(InetAddress address) {
@@ -198,7 +173,7 @@ public final class Protection {
   private JobRoute wayTo(InetSocketAddress peer, RouteLookup routes) throws IOException {
     InetSocketAddress target =
         peer.getPort() > 0 ? peer : new InetSocketAddress(peer.getAddress(), RouteLookup.ANY_PORT);
-    return JobRoute.to(target, Optional.ofNullable(way).map(own -> own.cidr.address()), routes);
+    return JobRoute.to(target, Optional.ofNullable(way).map(own -> own.cidr.address), routes);
   }
 
   private Optional<String> guardOf(JobRoute found) {
@@ -249,7 +224,7 @@ public final class Protection {
   }
 
   private boolean isOnLoopback() {
-    return way != null && way.cidr.address().isLoopbackAddress();
+    return way != null && way.cidr.address.isLoopbackAddress();
   }
 
   /** A range around the job's address says where the job is, and not how to get there. */
@@ -259,8 +234,8 @@ public final class Protection {
         .anyMatch(
             pattern ->
                 way == null
-                    || !pattern.matchesAddress(way.cidr.address())
-                    || !way.cidr.contains(address.cidr().address()));
+                    || !pattern.matchesAddress(way.cidr.address)
+                    || !way.cidr.contains(address.cidr.address));
   }
 
   /** Where the job's address is unknown, it may be on any NIC. */
@@ -268,7 +243,11 @@ public final class Protection {
     return host.interfaces().stream()
         .filter(nic -> nic.whyHostOnly().isEmpty())
         .flatMap(nic -> nic.addresses().stream())
-        .map(Cidr::address)
+        .map(each -> each.address)
         .anyMatch(address -> !address.isLinkLocalAddress() && isPrivate(address));
+  }
+
+  static String whyExposed(InetAddress address) {
+    return address.getHostAddress() + " is a public address, and the job keeps to private ones";
   }
 }

@@ -28,7 +28,9 @@ final class RailPairing {
   }
 
   private final List<Map.Entry<String, String>> forced;
-  private final List<RailPair> candidates = new ArrayList<>();
+
+  /** Every pair worth a try, best first. */
+  final List<RailPair> candidates = new ArrayList<>();
 
   RailPairing(
       List<Rail> local,
@@ -42,7 +44,7 @@ final class RailPairing {
       for (Rail far : remote) {
         for (RailPair pair : isAllowed(near, far) ? ways(near, far) : List.<RailPair>of()) {
           if (passage.allows(pair)) {
-            boolean preferred = pair.local().equals(near) && pair.remote().equals(far);
+            boolean preferred = pair.local.equals(near) && pair.remote.equals(far);
             (preferred ? candidates : alternates).add(pair);
             closeness.put(pair, closeness(pair, preferred));
           }
@@ -54,8 +56,8 @@ final class RailPairing {
     candidates.sort(
         comparing((RailPair pair) -> -pair.exclusivity())
             .thenComparing(pair -> closeness.getOrDefault(pair, Closeness.GUESS))
-            .thenComparing(pair -> !pair.local().kind().isRdma())
-            .thenComparing(pair -> pair.local().exclusivity() != pair.remote().exclusivity())
+            .thenComparing(pair -> !pair.local.kind.isRdma())
+            .thenComparing(pair -> pair.local.exclusivity != pair.remote.exclusivity)
             .thenComparing(pair -> -pair.bandwidthMbps())
             .thenComparing(RailPair::latencyMicros));
   }
@@ -79,8 +81,8 @@ final class RailPairing {
   }
 
   private static boolean canMeet(Rail near, Rail far) {
-    if (near.kind() != far.kind()
-        || !near.subnet().sameFamily(far.address())
+    if (near.kind != far.kind
+        || !near.subnet.sameFamily(far.address())
         || near.address().isLoopbackAddress() != far.address().isLoopbackAddress()) {
       return false;
     }
@@ -88,16 +90,16 @@ final class RailPairing {
       return near.standsFor().map(Cidr::network).equals(far.standsFor().map(Cidr::network));
     }
     // To any other address, the kernel might route it over a NIC that is counted or excluded.
-    return (!near.isRouted() && !far.isRouted()) || (near.isOwnAddress() && far.isOwnAddress());
+    return (!near.routed && !far.routed) || (near.own && far.own);
   }
 
   private static Closeness closeness(RailPair pair, boolean preferred) {
-    Rail near = pair.local();
-    Rail far = pair.remote();
+    Rail near = pair.local;
+    Rail far = pair.remote;
     if (preferred && near.address().equals(far.address())) {
       return Closeness.SAME_ADDRESS;
     }
-    if (preferred && near.isRouted() && far.isRouted()) {
+    if (preferred && near.routed && far.routed) {
       return Closeness.ROUTED_BY_CHOICE;
     }
     if (near.standsFor().isPresent()) {
@@ -106,12 +108,7 @@ final class RailPairing {
     if (pair.sameSubnet()) {
       return Closeness.SAME_SUBNET;
     }
-    return near.isOwnAddress() && far.isOwnAddress() ? Closeness.OWN_ADDRESSES : Closeness.GUESS;
-  }
-
-  /** Every pair worth a try, best first. */
-  List<RailPair> candidates() {
-    return candidates;
+    return near.own && far.own ? Closeness.OWN_ADDRESSES : Closeness.GUESS;
   }
 
   /**
@@ -143,8 +140,7 @@ final class RailPairing {
 
   private static boolean collide(RailPair a, RailPair b) {
     return a.exclusivity() == b.exclusivity()
-        && (a.local().port().equals(b.local().port())
-            || a.remote().port().equals(b.remote().port()));
+        && (a.local.port.equals(b.local.port) || a.remote.port.equals(b.remote.port));
   }
 
   private boolean isAllowed(Rail near, Rail far) {

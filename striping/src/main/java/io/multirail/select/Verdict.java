@@ -1,5 +1,7 @@
 package io.multirail.select;
 
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailState;
 import java.util.Optional;
@@ -7,70 +9,36 @@ import org.jspecify.annotations.Nullable;
 
 /** What becomes of one port, and why. Immutable. */
 public final class Verdict {
-  private enum Trouble {
-    NONE,
-    DOWN,
-    FAULT
-  }
+  /** Its kind, speed, NUMA node and settings, which an idle port has too. */
+  public final CandidatePort port;
 
-  private final CandidatePort port;
-  private final RailState state;
-  private final Reason reason;
+  public final RailState state;
+  public final Cause reason;
+
+  /** From 0 to 1, with a peer that is equipped like this host. */
+  public final double expectedShare;
+
   private final @Nullable Rail rail;
-  private final double expectedShare;
-  private final Trouble trouble;
 
-  private Verdict(
+  Verdict(
       CandidatePort port,
       RailState state,
-      Reason reason,
+      Cause reason,
       @Nullable Rail rail,
-      double expectedShare,
-      Trouble trouble) {
+      double expectedShare) {
     this.port = port;
     this.state = state;
     this.reason = reason;
     this.rail = rail;
     this.expectedShare = expectedShare;
-    this.trouble = trouble;
   }
 
-  static Verdict used(CandidatePort port, Rail rail, Reason reason, double expectedShare) {
-    return new Verdict(port, RailState.USED, reason, rail, expectedShare, Trouble.NONE);
-  }
-
-  static Verdict standby(CandidatePort port, Rail rail, Reason reason) {
-    return new Verdict(port, RailState.STANDBY, reason, rail, 0, Trouble.NONE);
-  }
-
-  static Verdict idle(CandidatePort port, Reason reason) {
-    return new Verdict(port, RailState.IDLE, reason, null, 0, Trouble.NONE);
-  }
-
-  static Verdict down(CandidatePort port, String reason) {
-    return new Verdict(port, RailState.IDLE, new Reason(reason), null, 0, Trouble.DOWN);
-  }
-
-  /** The reason reads "cause; fix". */
-  static Verdict faulty(CandidatePort port, String reason) {
-    return new Verdict(port, RailState.IDLE, new Reason(reason), null, 0, Trouble.FAULT);
+  static Verdict idle(CandidatePort port, Cause reason) {
+    return new Verdict(port, RailState.IDLE, reason, null, 0);
   }
 
   public String name() {
-    return port.name();
-  }
-
-  /** The port's kind, speed, NUMA node and settings, which an idle port has too. */
-  public CandidatePort port() {
-    return port;
-  }
-
-  public RailState state() {
-    return state;
-  }
-
-  public Reason reason() {
-    return reason;
+    return port.name;
   }
 
   /** Absent if idle. */
@@ -78,19 +46,14 @@ public final class Verdict {
     return Optional.ofNullable(rail);
   }
 
-  /** From 0 to 1, with a peer that is equipped like this host. */
-  public double expectedShare() {
-    return expectedShare;
-  }
-
   /** Whether the port is wanted and cabled, but something on this host needs mending. */
   public boolean isFault() {
-    return trouble == Trouble.FAULT;
+    return reason.code == Code.UNUSABLE;
   }
 
   /** Whether the port is wanted, and has an address or is an RDMA port, but has no link. */
   public boolean isDown() {
-    return trouble == Trouble.DOWN;
+    return reason.code == Code.LINK_DOWN;
   }
 
   /** Whether it is faulty, or is down though someone has given it an address. */
@@ -98,7 +61,6 @@ public final class Verdict {
     return isFault() || (isDown() && port.address().isPresent());
   }
 
-  /** The same, in one line. */
   @Override
   public String toString() {
     String kind = port.kind().map(known -> " (" + known + ")").orElse("");

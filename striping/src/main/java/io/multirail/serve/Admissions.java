@@ -70,10 +70,7 @@ final class Admissions {
     clients.remove(connection);
   }
 
-  /**
-   * Closes the handshakes begun before the cutoff, and those asked to close that have not: an older
-   * fetcher does not know the request.
-   */
+  /** Closes the handshakes begun before the cutoff, and those asked to close that have not. */
   synchronized void closeDawdlers(long cutoffNanos, long idleCutoffNanos) {
     strangers.stream()
         .filter(each -> each.isQuietSince(cutoffNanos))

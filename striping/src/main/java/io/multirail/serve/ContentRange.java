@@ -4,40 +4,18 @@ import io.multirail.transport.Message;
 import io.multirail.transport.SendMemory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 
 /** A range of a block that is no file. */
-final class ContentRange implements ReplyPart {
+final class ContentRange extends ReplyPart {
   private final Block.Content content;
-  private final long offset;
-  private final int count;
-  private final List<Message.Part> views = new ArrayList<>(1);
-  private List<ByteBuffer> memory = List.of();
 
   ContentRange(Block.Content content, long offset, int count) {
+    super(offset, count);
     this.content = content;
-    this.offset = offset;
-    this.count = count;
   }
 
   @Override
-  public int count() {
-    return count;
-  }
-
-  @Override
-  public void packInto(List<ByteBuffer> into) {
-    memory = into;
-  }
-
-  @Override
-  public boolean isPacked() {
-    return !memory.isEmpty();
-  }
-
-  @Override
-  public void read(OpenFiles files, SendMemory card, boolean justFound) throws IOException {
+  void read(OpenFiles files, SendMemory card, boolean justFound) throws IOException {
     int done = 0;
     for (ByteBuffer into : memory) {
       while (into.hasRemaining()) {
@@ -50,13 +28,8 @@ final class ContentRange implements ReplyPart {
       ByteBuffer view = viewOf(done, count - done);
 
       done += view.remaining();
-      views.add(new Message.BufferPart(view));
+      unpacked.add(new Message.BufferPart(view));
     }
-  }
-
-  @Override
-  public void addTo(List<Message.Part> parts) {
-    parts.addAll(views);
   }
 
   private ByteBuffer viewOf(int from, int most) throws IOException {

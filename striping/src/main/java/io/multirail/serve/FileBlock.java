@@ -19,13 +19,7 @@ final class FileBlock extends Block {
     this.version = version;
     if (start < 0 || length > version.size() - start) {
       throw new IOException(
-          length
-              + " bytes at "
-              + start
-              + " lie outside "
-              + version.path()
-              + " of "
-              + version.size());
+          length + " bytes at " + start + " lie outside " + version.path + " of " + version.size());
     }
   }
 

@@ -40,7 +40,7 @@ final class FileReads {
   }
 
   static void digest(Message.FilePart range, CRC32C crc) throws IOException {
-    readThrough(range.file(), range.position(), range.length(), crc::update);
+    readThrough(range.file, range.position, range.length(), crc::update);
   }
 
   /** Returns how many bytes that was. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The file that a path named at one moment, known by its inode, size and time of change. */
 public final class FileVersion {
-  private final Path path;
+  final Path path;
   private final BasicFileAttributes attributes;
   private volatile @Nullable Boolean writable;
 
@@ -25,10 +25,6 @@ public final class FileVersion {
   /** Whether the path still names it, unchanged. Throws if the path names nothing. */
   public boolean isCurrent() throws IOException {
     return isSameAs(new FileVersion(path));
-  }
-
-  Path path() {
-    return path;
   }
 
   /** Whether this process may write it. The kernel is asked once. */

@@ -52,10 +52,6 @@ final class OpenFiles {
       if (!knownCurrent) {
         version.requireCurrent();
       }
-      return channel();
-    }
-
-    FileChannel channel() {
       return Objects.requireNonNull(channel);
     }
 
@@ -70,7 +66,7 @@ final class OpenFiles {
     }
 
     private FileChannel openChecked() throws IOException {
-      FileChannel file = opener.open(version.path());
+      FileChannel file = opener.open(version.path);
       try {
         // Looked at after opening, so a file swapped in between is noticed too.
         version.requireCurrent();
@@ -101,7 +97,7 @@ final class OpenFiles {
 
     @Override
     public int hashCode() {
-      return version.path().hashCode() * 31 + opener.hashCode();
+      return version.path.hashCode() * 31 + opener.hashCode();
     }
   }
 
@@ -135,9 +131,7 @@ final class OpenFiles {
     return handle;
   }
 
-  /**
-   * Has the files closed that were unused for that many calls, as a deleted one keeps its space.
-   */
+  /** Closes the files unused for that many calls, as a deleted one keeps its space. */
   void closeIdle(int rounds, Executor disk) {
     List<Handle> idle;
     synchronized (this) {

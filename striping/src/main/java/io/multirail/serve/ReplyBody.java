@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * thread the one before hands it to.
  */
 final class ReplyBody {
-  private final List<ReplyPart> parts;
+  final List<ReplyPart> parts;
   private int smallBytes;
   private int smallRanges;
   private int largeRanges;
@@ -29,19 +29,15 @@ final class ReplyBody {
     this.parts = parts;
     for (ReplyPart part : parts) {
       if (isSmallRange(part)) {
-        smallBytes += part.count();
+        smallBytes += part.count;
         smallRanges++;
       } else if (part instanceof CopiedRange) {
-        smallBytes += part.count();
-        hasCopies |= part.count() > 0;
+        smallBytes += part.count;
+        hasCopies |= part.count > 0;
       } else if (part instanceof FileRange) {
         largeRanges++;
       }
     }
-  }
-
-  List<ReplyPart> parts() {
-    return parts;
   }
 
   /** Whether it needs memory of some sort for its {@link #smallBytes}. */
@@ -81,7 +77,7 @@ final class ReplyBody {
     Cursor cursor = overMemory();
     for (ReplyPart part : parts) {
       if (isSmallRange(part) || part instanceof CopiedRange) {
-        part.packInto(cursor.next(part.count()));
+        part.memory = cursor.next(part.count);
       }
     }
   }
@@ -90,17 +86,17 @@ final class ReplyBody {
   boolean tryStageIn(SendMemory card) {
     int bytes = 0;
     for (ReplyPart part : parts) {
-      if (part instanceof FileRange && card.maps(part.count())) {
+      if (part instanceof FileRange && card.maps(part.count)) {
         return false;
       }
-      bytes += part.count();
+      bytes += part.count;
     }
     staged = card.take(bytes);
     if (staged.isEmpty()) {
       return false;
     }
     Cursor cursor = new Cursor(index -> staged.get(index).bytes());
-    parts.forEach(part -> part.packInto(cursor.next(part.count())));
+    parts.forEach(part -> part.memory = cursor.next(part.count));
     return true;
   }
 
@@ -120,12 +116,12 @@ final class ReplyBody {
     Cursor cursor = overMemory();
     int runBytes = 0;
     for (ReplyPart part : parts) {
-      if (part.isPacked()) {
-        runBytes += part.count();
+      if (!part.memory.isEmpty()) {
+        runBytes += part.count;
       } else {
         cursor.addNext(runBytes, payload);
         runBytes = 0;
-        part.addTo(payload);
+        payload.addAll(part.unpacked);
       }
     }
     cursor.addNext(runBytes, payload);

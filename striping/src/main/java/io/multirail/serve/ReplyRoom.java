@@ -1,7 +1,7 @@
 package io.multirail.serve;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.multirail.memory.Pages;
+import io.multirail.memory.PagePool;
 import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -17,7 +17,7 @@ final class ReplyRoom {
   /** For copies that find no page. One reply may overdraw it. */
   private static final int HEAP_BYTES = 8 << 20;
 
-  private final Pages pages;
+  private final PagePool pages;
   private final int maxFiles;
   private final Executor disk;
 
@@ -34,7 +34,7 @@ final class ReplyRoom {
   @GuardedBy("this")
   private int heapBytes;
 
-  ReplyRoom(Pages pages, int maxFiles, Executor disk) {
+  ReplyRoom(PagePool pages, int maxFiles, Executor disk) {
     this.pages = pages;
     this.maxFiles = maxFiles;
     this.disk = disk;
@@ -55,7 +55,7 @@ final class ReplyRoom {
 
   synchronized void leave(ReplyBody body) {
     pages.giveBack(body.memory());
-    pages.unreserve(body.memory().isEmpty() ? 0 : Pages.footprint(body.smallBytes()));
+    pages.unreserve(body.memory().isEmpty() ? 0 : PagePool.footprint(body.smallBytes()));
     heldFiles -= body.unpackedRanges();
     heapBytes -= body.hasCopies() && body.memory().isEmpty() ? body.smallBytes() : 0;
     admit(waiting);
@@ -88,7 +88,7 @@ final class ReplyRoom {
     boolean copy =
         small > 0
             && (body.hasCopies() || body.meanSmallBytes() <= WORTH_COPYING_BYTES || !filesAmple);
-    if (copy && pages.tryReserve(Pages.footprint(small))) {
+    if (copy && pages.tryReserve(PagePool.footprint(small))) {
       body.packInto(pages.take(small));
     } else if (copy && !filesAmple && heldFiles > 0) {
       return false;

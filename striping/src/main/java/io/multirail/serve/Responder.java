@@ -29,35 +29,28 @@ final class Responder {
     void run() throws IOException;
   }
 
-  private final ReplyResources resources;
+  private final Server server;
   private final Client client;
   private final boolean checksums;
   private final LongAdder servedBytes;
 
-  Responder(ReplyResources resources, Client client, boolean checksums, LongAdder servedBytes) {
-    this.resources = resources;
+  Responder(Server server, Client client, boolean checksums, LongAdder servedBytes) {
+    this.server = server;
     this.client = client;
     this.checksums = checksums;
     this.servedBytes = servedBytes;
   }
 
   void open(Open request, ReplyQueue.Turn turn) {
-    OpenBatch.Search search =
-        new OpenBatch.Search(resources.source, client.appId, request.blockIds);
-    resources.work.forEach(
-        request.blockIds.size(),
-        search::find,
-        failure ->
-            orRefuse(
-                request.requestId,
-                turn,
-                failure,
-                () -> opened(request, new OpenBatch(search), turn)));
+    OpenBatch.Search search = new OpenBatch.Search(server.source, client.appId, request.blockIds);
+    Stage answer = () -> opened(request, new OpenBatch(search), turn);
+    DiskWork.Ending ending = failure -> orRefuse(request.requestId, turn, failure, answer);
+    server.work.forEach(request.blockIds.size(), search::find, ending);
   }
 
   void read(Read request, ReplyQueue.Turn turn) {
     int id = request.requestId;
-    OpenBatch batch = resources.leases.use(client, request.leaseId, resources.clock.getAsLong());
+    OpenBatch batch = server.leases.use(client, request.leaseId, server.nowNanos());
     if (batch == null) {
       turn.send(new Failed(id, Failed.LEASE_GONE, "the lease has ended").encode());
       return;
@@ -71,7 +64,7 @@ final class Responder {
   }
 
   void release(long leaseId) {
-    resources.leases.release(client, leaseId);
+    server.leases.release(client, leaseId);
   }
 
   private void opened(Open request, OpenBatch batch, ReplyQueue.Turn turn) throws IOException {
@@ -81,7 +74,7 @@ final class Responder {
     long lease =
         eager
             ? Opened.NO_LEASE
-            : resources.leases.grant(client, batch, turn::isClosed, resources.clock.getAsLong());
+            : server.leases.grant(client, batch, turn::isClosed, server.nowNanos());
     Header header =
         crc -> new Opened(id, lease, crc, batch.layout, batch.problem, turn.nanosSoFar()).encode();
     send(id, batch.bodyOf(0, eager ? (int) total : 0), true, header, turn);
@@ -95,7 +88,7 @@ final class Responder {
         () -> {
           body.release();
           if (!staged) {
-            resources.room.leave(body);
+            server.room.leave(body);
           }
         };
     DiskWork.Ending finish =
@@ -107,13 +100,13 @@ final class Responder {
     DiskWork.Step readPart =
         index -> {
           turn.requireOpen();
-          body.parts().get(index).read(resources.files, card, justFound);
+          body.parts.get(index).read(server.files, card, justFound);
         };
-    Runnable read = () -> resources.work.forEach(body.parts().size(), readPart, finish);
+    Runnable read = () -> server.work.forEach(body.parts.size(), readPart, finish);
     if (staged) {
       read.run();
     } else {
-      resources.room.enter(body, read);
+      server.room.enter(body, read);
     }
   }
 
@@ -127,9 +120,7 @@ final class Responder {
     return parts;
   }
 
-  /**
-   * Goes on unless something has failed, and then tells the peer. Returns whether all went well.
-   */
+  /** Goes on, or else tells the peer of the failure. Returns whether all went well. */
   private static boolean orRefuse(
       int id, ReplyQueue.Turn turn, @Nullable Throwable earlier, Stage next) {
     Throwable failure = earlier;

@@ -1,19 +1,15 @@
 package io.multirail.serve;
 
-import io.multirail.config.Keys;
-import io.multirail.config.Settings;
+import io.multirail.config.EngineOptions;
 import io.multirail.host.HostLimits;
 import io.multirail.memory.PagePool;
-import io.multirail.rail.RateLimiter;
-import io.multirail.security.Security;
+import io.multirail.rail.Cause;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.wire.Advertisement;
 import io.multirail.wire.HandshakeFrames.Hello;
-import java.net.ProtocolException;
-import java.time.Duration;
+import java.io.IOException;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
@@ -32,48 +28,41 @@ public final class Server {
   /** An unused file stays open for this many sweeps. */
   private static final int SWEEPS_TO_KEEP_FILES = 5;
 
-  private final UUID processId;
-  private final Security security;
+  // What all its replies draw on.
+  final EngineOptions options;
+  final BlockSource source;
+  final Leases leases = new Leases();
+  final DiskWork work;
+  final OpenFiles files;
+  final ReplyRoom room;
+
   private final Executor disk;
-  private final long peerTimeoutNanos;
-  private final long stallNanos;
-  private final long idleNanos;
-  private final int maxSliceBytes;
-  private final ReplyResources resources;
+  private final LongSupplier clock;
   private final Admissions admissions;
   private final AtomicBoolean mayLogRefusal = new AtomicBoolean(true);
   private volatile @Nullable Advertisement announced;
 
   /** {@code disk} runs all that may wait for a disk, and never on the calling thread. */
   public Server(
-      UUID processId,
-      Settings settings,
-      Security security,
+      EngineOptions options,
       BlockSource source,
       PagePool pages,
-      Duration peerTimeout,
       Executor disk,
       LongSupplier clock) {
-    this.processId = processId;
-    this.security = security;
+    this.options = options;
+    this.source = source;
     this.disk = disk;
-    peerTimeoutNanos = peerTimeout.toNanos();
-    stallNanos = settings.get(Keys.STALL_TIMEOUT).toNanos();
-    idleNanos = settings.get(Keys.IDLE_TIMEOUT).toNanos();
-    maxSliceBytes = settings.get(Keys.SLICE_SIZE);
-    HostLimits limits = HostLimits.of(settings);
-    resources = new ReplyResources(source, pages.pages(), limits.openFiles(), disk, clock);
+    this.clock = clock;
+    HostLimits limits = HostLimits.of(options.settings);
+    work = new DiskWork(disk, clock);
+    files = new OpenFiles(limits.openFiles());
+    room = new ReplyRoom(pages, limits.openFiles(), disk);
     admissions = new Admissions(limits.acceptedConnections(), limits.passingConnections());
   }
 
-  /** The handler of a new connection, whose payload bytes count towards {@code servedBytes}. */
-  public ConnectionHandler accept(Connection connection, LongAdder servedBytes) {
-    return accept(connection, new ListeningPort(servedBytes, new RateLimiter()));
-  }
-
-  /** For the engine, whose listeners have a limit and may close. */
+  /** The handler of a new connection. */
   public ConnectionHandler accept(Connection connection, ListeningPort entrance) {
-    ReplyQueue replies = new ReplyQueue(connection, disk, resources.clock, entrance.allowance);
+    ReplyQueue replies = new ReplyQueue(connection, disk, clock, entrance.allowance);
     ServerConnection accepted = new ServerConnection(this, connection, replies, entrance);
     admissions.onAccepted(accepted);
     return accepted;
@@ -88,31 +77,31 @@ public final class Server {
   /** Frees what dawdling, idle and dead peers hold. To be called about once a second. */
   public void sweep() {
     long now = nowNanos();
-    long graceCutoff = now - GRACE_IN_STALL_TIMEOUTS * stallNanos;
-    boolean othersWait = resources.room.isShort();
-    admissions.closeDawdlers(graceCutoff, now - stallNanos);
+    long graceCutoff = now - GRACE_IN_STALL_TIMEOUTS * options.stallNanos;
+    boolean othersWait = room.isShort();
+    admissions.closeDawdlers(graceCutoff, now - options.stallNanos);
     admissions.closeIf(
         (connection, client) ->
-            connection.isQuietSince(now - idleNanos - peerTimeoutNanos)
+            connection.isQuietSince(now - options.idleNanos - options.peerTimeoutNanos)
                 || connection.entrance.wasClosedBefore(
-                    connection.isIdleSince(now - stallNanos) ? now : graceCutoff)
+                    connection.isIdleSince(now - options.stallNanos) ? now : graceCutoff)
                 || (othersWait && connection.hasNotReadSince(graceCutoff)));
-    if (resources.leases.count() > 0) {
+    if (leases.count() > 0) {
       Set<Client> connected = admissions.connectedClients();
-      resources.leases.expire(graceCutoff, client -> !connected.contains(client));
+      leases.expire(graceCutoff, client -> !connected.contains(client));
       // A busy client may have such a lease queued, and opening it again would cost its place.
       Set<Client> busy = admissions.clientsBusySince(graceCutoff);
-      resources.leases.expireUnclaimed(graceCutoff, client -> !busy.contains(client));
-      resources.leases.expire(now - peerTimeoutNanos, client -> true);
+      leases.expireUnclaimed(graceCutoff, client -> !busy.contains(client));
+      leases.expire(now - options.peerTimeoutNanos, client -> true);
     }
-    resources.files.closeIdle(SWEEPS_TO_KEEP_FILES, disk);
+    files.closeIdle(SWEEPS_TO_KEEP_FILES, disk);
     mayLogRefusal.set(true);
   }
 
   /** Drops the connections and leases of an application that has ended. */
   public void forget(String appId) {
     admissions.closeIf((connection, client) -> client.appId.equals(appId));
-    resources.leases.expire(nowNanos(), client -> client.appId.equals(appId));
+    leases.expire(nowNanos(), client -> client.appId.equals(appId));
   }
 
   public int connectionCount() {
@@ -120,36 +109,32 @@ public final class Server {
   }
 
   public int leaseCount() {
-    return resources.leases.count();
+    return leases.count();
   }
 
   /** The ranges of files that replies hold open. */
   public int openFileCount() {
-    return resources.room.heldFiles();
+    return room.heldFiles();
   }
 
   /** Also closes the files that are kept open. To be called after the transports have closed. */
   public void dropLeases() {
-    resources.leases.expire(nowNanos(), client -> true);
-    resources.files.closeAll(disk);
+    leases.expire(nowNanos(), client -> true);
+    files.closeAll(disk);
   }
 
   long nowNanos() {
-    return resources.clock.getAsLong();
+    return clock.getAsLong();
   }
 
-  int maxSliceBytes() {
-    return maxSliceBytes;
-  }
-
-  ServerHandshake greet(Hello hello, byte[] channelBinding) throws ProtocolException {
-    return new ServerHandshake(hello, processId, security, channelBinding);
+  ServerHandshake greet(Hello hello, byte[] channelBinding) throws IOException {
+    return new ServerHandshake(hello, options.processId, options.security, channelBinding);
   }
 
   Responder admit(ServerConnection connection, Hello hello, LongAdder servedBytes) {
     Client client = new Client(hello.appId, hello.clientId);
     admissions.admit(connection, client, nowNanos());
-    return new Responder(resources, client, hello.wantsChecksums, servedBytes);
+    return new Responder(this, client, hello.wantsChecksums, servedBytes);
   }
 
   /** To be called after {@link #admit}, so that no announcement is missed. */
@@ -160,7 +145,7 @@ public final class Server {
     }
   }
 
-  void onRefused(String why) {
+  void onRefused(Cause why) {
     if (mayLogRefusal.getAndSet(false)) {
       LOG.warn("Refused a connection: {}", why);
     }

@@ -1,5 +1,8 @@
 package io.multirail.serve;
 
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Message;
@@ -73,8 +76,8 @@ final class ServerConnection implements ConnectionHandler {
   /** Any thread, once it is admitted. The fetcher ignores a revision that arrives late. */
   void tell(Advertisement rails) {
     long known = knownRevision.get();
-    if (known > 0 && known < rails.revision()) {
-      knownRevision.set(rails.revision());
+    if (known > 0 && known < rails.revision) {
+      knownRevision.set(rails.revision);
       connection.send(Message.of(HandshakeFrames.rails(rails)));
     }
   }
@@ -94,8 +97,8 @@ final class ServerConnection implements ConnectionHandler {
     } else if (!refused) {
       try {
         decoder.onBytes(bytes);
-      } catch (ProtocolException e) {
-        refuse(String.valueOf(e.getMessage()));
+      } catch (ProtocolException | CausedException e) {
+        refuse(Cause.of(e, Code.REFUSED));
       }
     }
   }
@@ -135,7 +138,8 @@ final class ServerConnection implements ConnectionHandler {
   private void welcome(HandshakeFrames.Hello hello, byte[] mac, int probeBytes) {
     sinceNanos = server.nowNanos();
     decoder.trustPeer();
-    connection.send(new HandshakeFrames.Welcome(mac, server.maxSliceBytes()).encode(probeBytes));
+    connection.send(
+        new HandshakeFrames.Welcome(mac, server.options.maxSliceBytes).encode(probeBytes));
     responder = server.admit(this, hello, entrance.servedBytes);
     server.bringUpToDate(this);
   }
@@ -148,7 +152,7 @@ final class ServerConnection implements ConnectionHandler {
         break;
       case READ:
         TransferFrames.Read read = TransferFrames.Read.decode(fields);
-        if (read.length > server.maxSliceBytes()) {
+        if (read.length > server.options.maxSliceBytes) {
           throw new ProtocolException("a slice of " + read.length + " bytes is over the limit");
         }
         replies.add(false, read.length, turn -> answers.read(read, turn));
@@ -166,7 +170,7 @@ final class ServerConnection implements ConnectionHandler {
     }
   }
 
-  private void refuse(String why) {
+  private void refuse(Cause why) {
     refused = true;
     responder = null;
     server.onRefused(why);

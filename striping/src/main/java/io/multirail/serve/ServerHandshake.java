@@ -1,12 +1,12 @@
 package io.multirail.serve;
 
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import io.multirail.security.Proofs;
 import io.multirail.security.Security;
-import io.multirail.status.Phrases;
 import io.multirail.transport.Message;
 import io.multirail.wire.HandshakeFrames;
 import io.multirail.wire.HandshakeFrames.Hello;
-import java.net.ProtocolException;
 import java.util.UUID;
 
 /** The listener's half of one handshake. The dialler proves itself first. */
@@ -16,16 +16,14 @@ final class ServerHandshake {
   private final Proofs proofs;
 
   ServerHandshake(Hello hello, UUID processId, Security security, byte[] channelBinding)
-      throws ProtocolException {
+      throws CausedException {
     this.hello = hello;
     if (!hello.serverId.equals(processId)) {
-      throw new ProtocolException("another process answers at that address");
+      throw new CausedException(Code.OTHER_PROCESS, "another process answers at that address", "");
     }
-    if (hello.authenticates != security.authenticates()) {
-      throw new ProtocolException(
-          Phrases.AUTHENTICATION
-              + " is on only for the "
-              + (hello.authenticates ? "fetcher" : "server"));
+    if (hello.authenticates != security.authenticates) {
+      String end = hello.authenticates ? "fetcher" : "server";
+      throw new CausedException(Code.WRONG_SECRET, "authentication is on only for the " + end, "");
     }
     // An unknown application fails just as a wrong secret does.
     byte[] secret = security.secretOf(hello.appId).orElseGet(() -> Proofs.randomBytes(32));
@@ -37,11 +35,10 @@ final class ServerHandshake {
   }
 
   /** Checks the dialler's proof, and returns ours. */
-  byte[] verify(byte[] mac) throws ProtocolException {
+  byte[] verify(byte[] mac) throws CausedException {
     if (!proofs.isClients(mac)) {
-      throw new ProtocolException(
-          Phrases.AUTHENTICATION
-              + " failed: a wrong secret, an unknown application or a swapped certificate");
+      String why = "a wrong secret, an unknown application or a swapped certificate";
+      throw new CausedException(Code.WRONG_SECRET, "authentication failed: " + why, "");
     }
     return proofs.ofServer();
   }

@@ -1,24 +1,23 @@
 package io.multirail.status;
 
+import io.multirail.rail.Cause;
 import java.util.List;
+import java.util.Optional;
 
 /** An engine's rails and holdings, at one moment. */
 public final class EngineStatus {
-  private final List<RailStatus> rails;
-  private final Usage usage;
-
-  public EngineStatus(List<RailStatus> rails, Usage usage) {
-    this.rails = List.copyOf(rails);
-    this.usage = usage;
-  }
-
   /** Every port of the host, the idle ones too. */
-  public List<RailStatus> rails() {
-    return rails;
-  }
+  public final List<RailSnapshot> rails;
 
-  public Usage usage() {
-    return usage;
+  public final Usage usage;
+
+  /** Why the host file's present text is not in force. */
+  public final Optional<Cause> refusedFile;
+
+  public EngineStatus(List<RailSnapshot> rails, Usage usage, Optional<Cause> refusedFile) {
+    this.rails = rails;
+    this.usage = usage;
+    this.refusedFile = refusedFile;
   }
 
   @Override

@@ -1,48 +1,43 @@
 package io.multirail.status;
 
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.RailPair;
 import io.multirail.rail.RailState;
 
 /** One path to one peer, at one moment. */
 public final class PathStatus {
-  private final RailPair pair;
-  private final RailState state;
-  private final String reason;
+  public final RailPair pair;
+  public final RailState state;
 
-  public PathStatus(RailPair pair, RailState state, String reason) {
+  /** Without words while the path works. */
+  public final Cause reason;
+
+  public PathStatus(RailPair pair, RailState state, Cause reason) {
     this.pair = pair;
     this.state = state;
     this.reason = reason;
   }
 
+  public static PathStatus working(RailPair pair, boolean active) {
+    return new PathStatus(
+        pair, active ? RailState.USED : RailState.STANDBY, new Cause(Code.CHOSEN, ""));
+  }
+
+  public boolean works() {
+    return state == RailState.USED || state == RailState.STANDBY;
+  }
+
   public String localRail() {
-    return pair.local().name();
+    return pair.local.name;
   }
 
   public String remoteRail() {
-    return pair.remote().name();
-  }
-
-  public RailPair pair() {
-    return pair;
-  }
-
-  public RailState state() {
-    return state;
-  }
-
-  /** Why it has failed; otherwise empty. */
-  public String reason() {
-    return reason;
+    return pair.remote.name;
   }
 
   @Override
   public String toString() {
-    return localRail()
-        + " to "
-        + remoteRail()
-        + ": "
-        + state
-        + (reason.isEmpty() ? "" : ", " + reason);
+    return localRail() + " to " + remoteRail() + ": " + state + (works() ? "" : ", " + reason);
   }
 }

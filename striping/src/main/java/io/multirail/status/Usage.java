@@ -3,7 +3,7 @@ package io.multirail.status;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** What an engine holds at one moment. docs/faults.md gives the limits. */
+/** What an engine holds at one moment. docs/limits.md gives the limits. */
 public final class Usage {
   /** The quantities. */
   public enum Of {
@@ -32,15 +32,6 @@ public final class Usage {
 
   public long get(Of quantity) {
     return values.getOrDefault(quantity, 0L);
-  }
-
-  /** Nothing is held for any fetch. Idle connections and pooled pages may remain. */
-  public boolean isAtRest() {
-    return get(Of.MEMORY_BYTES) == 0
-        && get(Of.SPILL_FILES) == 0
-        && get(Of.UNFINISHED_BATCHES) == 0
-        && get(Of.LEASES) == 0
-        && get(Of.OPEN_FILES) == 0;
   }
 
   @Override

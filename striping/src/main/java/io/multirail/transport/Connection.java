@@ -22,6 +22,14 @@ public interface Connection {
     return SendMemory.NONE;
   }
 
+  /**
+   * Whether the far end has taken the stream, though a handshake of the transport's own may keep it
+   * from opening.
+   */
+  default boolean isEstablished() {
+    return false;
+  }
+
   /** The digest of the listener's TLS certificate, or nothing on a plain stream. Once open. */
   default byte[] channelBinding() {
     return new byte[0];

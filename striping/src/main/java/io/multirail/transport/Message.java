@@ -15,7 +15,7 @@ public final class Message {
   /** Bytes in memory, on or off the heap. */
   public static final class BufferPart implements Part {
     private final ByteBuffer bytes;
-    private final @Nullable SendBuffer sendBuffer;
+    public final @Nullable SendBuffer sendBuffer;
 
     public BufferPart(ByteBuffer bytes) {
       this.bytes = bytes;
@@ -32,10 +32,6 @@ public final class Message {
       return new BufferPart(whole);
     }
 
-    public @Nullable SendBuffer sendBuffer() {
-      return sendBuffer;
-    }
-
     /** A view whose position the caller may move. */
     public ByteBuffer bytes() {
       return bytes.duplicate();
@@ -49,8 +45,10 @@ public final class Message {
 
   /** A range of a file that is in the page cache already, so a transport thread may read it. */
   public static final class FilePart implements Part {
-    private final FileChannel file;
-    private final long position;
+    /** For positional reads only. The transport never closes it. */
+    public final FileChannel file;
+
+    public final long position;
     private final int length;
 
     public FilePart(FileChannel file, long position, int length) {
@@ -59,22 +57,15 @@ public final class Message {
       this.length = length;
     }
 
-    /** For positional reads only. The transport never closes it. */
-    public FileChannel file() {
-      return file;
-    }
-
-    public long position() {
-      return position;
-    }
-
     @Override
     public int length() {
       return length;
     }
   }
 
-  private final List<Part> parts;
+  /** At least one, and none of them empty. */
+  public final List<Part> parts;
+
   private final Runnable onRelease;
 
   public Message(List<Part> parts, Runnable onRelease) {
@@ -88,11 +79,6 @@ public final class Message {
 
   public static Message of(ByteBuffer bytes, Runnable onRelease) {
     return new Message(List.of(new BufferPart(bytes)), onRelease);
-  }
-
-  /** At least one, and none of them empty. */
-  public List<Part> parts() {
-    return parts;
   }
 
   /** Ends the loan. Called holding no lock that {@link Connection} takes, as it may send again. */

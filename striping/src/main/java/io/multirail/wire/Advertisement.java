@@ -14,19 +14,25 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach one serving process: its random id, and the port of each rail. Immutable. */
 public final class Advertisement {
   private static final int MAX_RAILS = 255;
 
-  private final UUID processId;
-  private final String name;
+  public final UUID processId;
+
+  /** What logs call the process. */
+  public final String name;
+
   private final Map<Rail, Integer> ports;
-  private final long revision;
+
+  /** Rises with each change of the process's rails; 0 if they are fixed. */
+  public final long revision;
+
   private final @Nullable InetSocketAddress jobAddress;
 
   /** A fetcher keeps to exactly these rails. */
@@ -62,7 +68,7 @@ public final class Advertisement {
         ? Optional.of(jobAddress)
         : ports.keySet().stream()
             .flatMap(rail -> rail.atEachAddress().stream())
-            .filter(Rail::isOwnAddress)
+            .filter(rail -> rail.own)
             .findFirst()
             .map(rail -> new InetSocketAddress(rail.address(), 0));
   }
@@ -72,23 +78,9 @@ public final class Advertisement {
     return new Advertisement(processId, name, newPorts, revision + 1, jobAddress);
   }
 
-  /** Rises with each change of the process's rails; 0 if they are fixed. */
-  public long revision() {
-    return revision;
-  }
-
   /** Whether this tells of another process, or of later rails of the same. */
   public boolean supersedes(Advertisement other) {
     return !processId.equals(other.processId) || revision > other.revision;
-  }
-
-  public UUID processId() {
-    return processId;
-  }
-
-  /** What logs call the process. */
-  public String name() {
-    return name;
   }
 
   public List<Rail> rails() {
@@ -97,33 +89,27 @@ public final class Advertisement {
 
   /** A rail has the same port at each of its addresses. */
   public InetSocketAddress addressOf(Rail rail) {
-    Rail listed =
-        ports.containsKey(rail)
-            ? rail
-            : ports.keySet().stream()
-                .filter(each -> each.atEachAddress().contains(rail))
-                .findFirst()
-                .orElse(rail);
-    return new InetSocketAddress(rail.address(), Objects.requireNonNull(ports.get(listed)));
+    Integer listed = ports.get(rail);
+    return new InetSocketAddress(
+        rail.address(), listed != null ? listed : portOf(rail::equals).orElseThrow());
   }
 
   /** That of the TCP rail at this address; 0 if it has none there. */
   public int tcpPortAt(InetAddress address) {
-    return ports.entrySet().stream()
-        .filter(
-            each ->
-                !each.getKey().kind().isRdma()
-                    && each.getKey().atEachAddress().stream()
-                        .anyMatch(at -> at.address().equals(address)))
-        .mapToInt(Map.Entry::getValue)
+    return portOf(at -> !at.kind.isRdma() && at.address().equals(address)).orElse(0);
+  }
+
+  private Optional<Integer> portOf(Predicate<Rail> atAddress) {
+    return ports.keySet().stream()
+        .filter(rail -> rail.atEachAddress().stream().anyMatch(atAddress))
         .findFirst()
-        .orElse(0);
+        .map(ports::get);
   }
 
   /** The same process, reached by just the named rail. */
   public Advertisement only(String railName) {
     Map<Rail, Integer> kept = new LinkedHashMap<>(ports);
-    kept.keySet().removeIf(rail -> !rail.name().equals(railName));
+    kept.keySet().removeIf(rail -> !rail.name.equals(railName));
     return new Advertisement(processId, name, kept, 0, jobAddress);
   }
 

@@ -1,39 +1,32 @@
 package io.multirail.wire;
 
 import java.net.ProtocolException;
+import java.util.List;
 
-/** The kinds of frame, with their codes on the wire. */
+/** The kinds of frame. Their codes on the wire count from 1, in this order. */
 public enum FrameType {
-  HELLO(1),
-  CHALLENGE(2),
-  PROOF(3),
-  WELCOME(4),
-  REFUSED(5),
-  OPEN(6),
-  OPENED(7),
-  READ(8),
-  DATA(9),
-  FAILED(10),
-  RELEASE(11),
-  PING(12),
-  PONG(13),
-  RAILS(14);
+  HELLO,
+  CHALLENGE,
+  PROOF,
+  WELCOME,
+  REFUSED,
+  OPEN,
+  OPENED,
+  READ,
+  DATA,
+  FAILED,
+  RELEASE,
+  PING,
+  PONG,
+  RAILS;
 
-  private static final FrameType[] ALL = values();
-
-  final int code;
-
-  FrameType(int code) {
-    this.code = code;
-  }
+  static final List<FrameType> ALL = List.of(values());
 
   static FrameType of(int code) throws ProtocolException {
-    for (FrameType type : ALL) {
-      if (type.code == code) {
-        return type;
-      }
+    if (code < 1 || code > ALL.size()) {
+      throw new ProtocolException("unknown frame type " + code);
     }
-    throw new ProtocolException("unknown frame type " + code);
+    return ALL.get(code - 1);
   }
 
   boolean mayCarryPayload() {

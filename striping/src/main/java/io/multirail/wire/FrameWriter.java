@@ -15,7 +15,7 @@ final class FrameWriter {
   private ByteBuffer out = ByteBuffer.allocate(48).position(LENGTHS_BYTES);
 
   FrameWriter(FrameType type) {
-    u8(type.code);
+    u8(FrameType.ALL.indexOf(type) + 1);
   }
 
   FrameWriter u8(int value) {

@@ -1,5 +1,7 @@
 package io.multirail.wire;
 
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.transport.Message;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -13,6 +15,10 @@ public final class HandshakeFrames {
   private static final int MAC_BYTES = 32;
   private static final int MAGIC = 0x4d52534c; // "MRSL"
   private static final ByteBuffer PROBE = ByteBuffer.allocateDirect(Protocol.MAX_PROBE_BYTES);
+
+  /** By their number on the wire. */
+  private static final List<Code> REFUSALS =
+      List.of(Code.REFUSED, Code.OTHER_PROCESS, Code.WRONG_SECRET);
 
   private HandshakeFrames() {}
 
@@ -94,10 +100,6 @@ public final class HandshakeFrames {
     return in.raw(NONCE_BYTES);
   }
 
-  public static Message proof(byte[] mac, int probeBytes) {
-    return proof(mac, 0, probeBytes);
-  }
-
   /** With a revision above 0, the fetcher asks to hear of the server's later rails. */
   public static Message proof(byte[] mac, long knownRevision, int probeBytes) {
     return withProbe(new FrameWriter(FrameType.PROOF).raw(mac).i64(knownRevision), probeBytes);
@@ -105,7 +107,7 @@ public final class HandshakeFrames {
 
   /** To be called after {@link #decodeProof}. */
   public static long decodeKnownRevision(Fields in) throws ProtocolException {
-    return in.hasMore() ? in.i64() : 0;
+    return in.i64();
   }
 
   public static ByteBuffer rails(Advertisement advertisement) {
@@ -126,12 +128,16 @@ public final class HandshakeFrames {
     return in.raw(MAC_BYTES);
   }
 
-  public static ByteBuffer refused(String why) {
-    return new FrameWriter(FrameType.REFUSED).message(why).finish(0);
+  public static ByteBuffer refused(Cause why) {
+    int code = Math.max(0, REFUSALS.indexOf(why.code));
+    return new FrameWriter(FrameType.REFUSED).message(why.text()).u8(code).finish(0);
   }
 
-  public static String decodeRefused(Fields in) throws ProtocolException {
-    return in.message();
+  /** Release 0.1.0 sends no code. */
+  public static Cause decodeRefused(Fields in) throws ProtocolException {
+    String words = in.message();
+    int code = in.hasMore() ? in.u8() : 0;
+    return new Cause(REFUSALS.get(code < REFUSALS.size() ? code : 0), words);
   }
 
   /** Pads the frame beyond the MTU, since a path that drops full packets passes small ones. */

@@ -1,6 +1,6 @@
 package io.multirail.wire;
 
-/** The wire protocol's version and limits. docs/protocol.md gives the frames. */
+/** The wire protocol's version and limits. docs/dev/protocol.md gives the frames. */
 public final class Protocol {
   public static final int VERSION = 1;
 

@@ -19,20 +19,20 @@ final class RailDetails {
 
   static void write(Rail rail, DataOutput out) throws IOException {
     List<Rail> addresses = rail.atEachAddress();
-    out.writeInt(rail.maxRateMbps());
+    out.writeInt(rail.maxRateMbps);
     writeRole(rail, out);
     out.writeByte(addresses.size() - 1);
     for (Rail alternate : addresses.subList(1, addresses.size())) {
-      writeCidr(alternate.subnet(), out);
-      out.writeUTF(alternate.interfaceName());
-      out.writeInt(alternate.mtu());
+      writeCidr(alternate.subnet, out);
+      out.writeUTF(alternate.interfaceName);
+      out.writeInt(alternate.mtu);
       writeRole(alternate, out);
     }
   }
 
   static Rail read(Rail plain, DataInput in) throws IOException {
     try {
-      Rail rail = readRole(plain.at(plain.subnet()).maxRateMbps(in.readInt()), in);
+      Rail rail = readRole(plain.at(plain.subnet).maxRateMbps(in.readInt()), in);
       List<Rail> alternates = new ArrayList<>();
       for (int left = in.readUnsignedByte(); left > 0; left--) {
         alternates.add(
@@ -46,8 +46,8 @@ final class RailDetails {
 
   private static void writeRole(Rail rail, DataOutput out) throws IOException {
     out.writeByte(
-        (rail.isOwnAddress() ? OWN : 0)
-            | (rail.isRouted() ? ROUTED : 0)
+        (rail.own ? OWN : 0)
+            | (rail.routed ? ROUTED : 0)
             | (rail.standsFor().isPresent() ? STANDS_IN : 0));
     if (rail.standsFor().isPresent()) {
       writeCidr(rail.standsFor().get(), out);
@@ -63,8 +63,8 @@ final class RailDetails {
   }
 
   private static void writeCidr(Cidr cidr, DataOutput out) throws IOException {
-    writeAddress(cidr.address(), out);
-    out.writeByte(cidr.prefixLength());
+    writeAddress(cidr.address, out);
+    out.writeByte(cidr.prefixLength);
   }
 
   private static Cidr readCidr(DataInput in) throws IOException {

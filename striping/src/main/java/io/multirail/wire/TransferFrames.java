@@ -52,12 +52,8 @@ public final class TransferFrames {
     /** Why the first unavailable block is so; empty if there is none. */
     public final String problem;
 
-    /** As {@link Data#diskNanos}; 0 from a server that does not say. */
+    /** As {@link Data#diskNanos}. */
     public final long diskNanos;
-
-    public Opened(int requestId, long leaseId, int payloadCrc, BatchLayout layout, String problem) {
-      this(requestId, leaseId, payloadCrc, layout, problem, 0);
-    }
 
     public Opened(
         int requestId,
@@ -99,12 +95,7 @@ public final class TransferFrames {
         }
       }
       return new Opened(
-          requestId,
-          leaseId,
-          payloadCrc,
-          new BatchLayout(lengths),
-          in.message(),
-          in.hasMore() ? in.i64() : 0);
+          requestId, leaseId, payloadCrc, new BatchLayout(lengths), in.message(), in.i64());
     }
   }
 

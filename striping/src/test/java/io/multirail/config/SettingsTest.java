@@ -116,9 +116,9 @@ class SettingsTest {
                 "rail.eth0.bandwidth", "3",
                 "rail.eth1.bandwidth", "5"));
 
-    assertThat(bandwidth(settings, "eth9").value()).isEqualTo(2);
-    assertThat(bandwidth(settings, "eth0").value()).isEqualTo(3);
-    assertThat(bandwidth(settings, "eth0", "eth1").source())
+    assertThat(bandwidth(settings, "eth9").value).isEqualTo(2);
+    assertThat(bandwidth(settings, "eth0").value).isEqualTo(3);
+    assertThat(bandwidth(settings, "eth0", "eth1").source)
         .isEqualTo("rail.eth1.bandwidth in " + file + " line 2");
     assertThat(settings.statedByHostFile())
         .containsOnlyKeys("tcp.bandwidth", "rail.eth1.bandwidth");

@@ -13,12 +13,12 @@ import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailState;
 import io.multirail.security.Security;
 import io.multirail.serve.Block;
 import io.multirail.serve.BlockSource;
-import io.multirail.status.RailStatus;
 import io.multirail.status.Usage;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
@@ -100,12 +100,12 @@ public abstract class TransportContract {
     Engine server = server(Map.of(), blocks);
     assertThat(fetcher.probe(server.advertisement()).get())
         .hasSameSizeAs(fetcherRails())
-        .allMatch(path -> path.state() == RailState.USED);
+        .allMatch(path -> path.state == RailState.USED);
 
     fetch(fetcher, server.advertisement(), ids).expectAll(ids);
 
-    assertThat(fetcher.status().rails()).allMatch(rail -> rail.fetchedBytes() > MIB);
-    assertThat(server.status().rails()).allMatch(rail -> rail.servedBytes() > MIB);
+    assertThat(fetcher.status().rails).allMatch(rail -> rail.fetchedBytes > MIB);
+    assertThat(server.status().rails).allMatch(rail -> rail.servedBytes > MIB);
     assertThat(fetchedBytes(fetcher)).isEqualTo(totalOf(ids));
   }
 
@@ -136,7 +136,7 @@ public abstract class TransportContract {
     fetcher.newSession().fetch(server, small, Destination.DISK, toDisk);
     toDisk.expectAll(small);
 
-    assertThat(fetcher.status().usage().get(Usage.Of.SPILLED_BYTES))
+    assertThat(fetcher.status().usage.get(Usage.Of.SPILLED_BYTES))
         .isEqualTo(totalOf(large) + totalOf(small));
     await().untilAsserted(() -> assertThat(folder).isDirectoryNotContaining("glob:**.spill"));
   }
@@ -164,9 +164,9 @@ public abstract class TransportContract {
         fetch(fetcher, server(Map.of(), blocks).advertisement(), ids).take(ids);
 
     assertThat(failures).containsOnlyKeys("missing");
-    assertThat(failures.get("missing").reason()).isEqualTo(FetchException.Reason.BLOCK_UNAVAILABLE);
+    assertThat(failures.get("missing").reason.code).isEqualTo(Code.BLOCK_UNAVAILABLE);
     assertThat(failures.get("missing")).hasMessageContaining("no such block");
-    assertThat(fetcher.status().rails()).allMatch(rail -> rail.failovers() == 0);
+    assertThat(fetcher.status().rails).allMatch(rail -> rail.failovers == 0);
   }
 
   @Test
@@ -178,9 +178,9 @@ public abstract class TransportContract {
 
     FetchException failure = fetch(stranger, server.advertisement(), List.of(id)).expectFailure(id);
 
-    assertThat(failure.reason()).isEqualTo(FetchException.Reason.NO_RAIL);
+    assertThat(failure.isPeerUnreached()).isTrue();
     assertThat(failure).hasMessageContaining("authentication failed");
-    assertThat(server.status().rails()).allMatch(rail -> rail.servedBytes() == 0);
+    assertThat(server.status().rails).allMatch(rail -> rail.servedBytes == 0);
   }
 
   @Test
@@ -206,8 +206,9 @@ public abstract class TransportContract {
 
     server.close();
 
-    assertThat(fetch(fetcher, server.advertisement(), ids).expectFailure(ids.get(0)).reason())
-        .isEqualTo(FetchException.Reason.NO_RAIL);
+    assertThat(
+            fetch(fetcher, server.advertisement(), ids).expectFailure(ids.get(0)).isPeerUnreached())
+        .isTrue();
   }
 
   @Test
@@ -227,9 +228,9 @@ public abstract class TransportContract {
         .until(
             () -> {
               cancelled.drain();
-              return fetcher.status().usage().isAtRest();
+              return Engines.isAtRest(fetcher.status().usage);
             });
-    assertThat(fetcher.status().rails()).allMatch(rail -> rail.failovers() == 0);
+    assertThat(fetcher.status().rails).allMatch(rail -> rail.failovers == 0);
   }
 
   @Test
@@ -260,27 +261,27 @@ public abstract class TransportContract {
     Results results = fetch(fetcher, cabled, ids);
     try {
       await().until(() -> fetchedBytes(fetcher) >= MIB / 2);
-      assertThat(statusOf(fetcher, STANDBY).fetchedBytes()).isZero();
+      assertThat(statusOf(fetcher, STANDBY).fetchedBytes).isZero();
       setCut(true);
       cutDone.release();
 
       results.expectAll(ids);
 
-      assertThat(statusOf(fetcher, STANDBY).fetchedBytes()).isGreaterThanOrEqualTo(MIB);
+      assertThat(statusOf(fetcher, STANDBY).fetchedBytes).isGreaterThanOrEqualTo(MIB);
       assertThat(fetchedBytes(fetcher)).isEqualTo(totalOf(ids));
-      assertThat(fetcher.status().rails()).anyMatch(rail -> rail.state() == RailState.FAILED);
+      assertThat(fetcher.status().rails).anyMatch(rail -> rail.state == RailState.FAILED);
     } finally {
       cutDone.release();
       setCut(false);
     }
     for (Rail rail : fetcherRails()) {
-      long before = statusOf(fetcher, rail).fetchedBytes();
+      long before = statusOf(fetcher, rail).fetchedBytes;
       List<String> more = List.of(inMemory(1, MIB));
       await()
           .until(
               () -> {
                 fetch(fetcher, cabled, more).expectAll(more);
-                return statusOf(fetcher, rail).fetchedBytes() > before;
+                return statusOf(fetcher, rail).fetchedBytes > before;
               });
     }
   }
@@ -307,7 +308,7 @@ public abstract class TransportContract {
   }
 
   private static long fetchedBytes(Engine engine) {
-    return engine.status().rails().stream().mapToLong(RailStatus::fetchedBytes).sum();
+    return engine.status().rails.stream().mapToLong(each -> each.fetchedBytes).sum();
   }
 
   private static long totalOf(List<String> ids) {

@@ -168,7 +168,7 @@ public final class MadeUpHost {
   }
 
   public HostDescription describe() {
-    return HostDescription.read(root, addresses);
+    return new HostDescription(new HostScanner(root).scan(), addresses);
   }
 
   private MadeUpHost nic(String name, String device, int network) {

@@ -29,7 +29,9 @@ class AdvertisementInquiryTest {
   @Test
   void aSilentProgramOnOnePortDoesNotHoldUpTheOther() throws IOException {
     try (var silent = new ServerSocket(0, 1, LOOPBACK);
-        var service = new AdvertisementPort(ANY_PORT, running)) {
+        var service =
+            new AdvertisementPort(
+                ANY_PORT, () -> new ServerFacts(running, "0.2.0", List.of(), false))) {
       assertThat(ask(LONG, silent.getLocalPort(), service.port())).isEqualTo(running);
       assertThat(ask(LONG, service.port(), silent.getLocalPort())).isEqualTo(running);
     }

@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.UUID;
@@ -71,9 +72,12 @@ class ServiceDirectoryTest {
   void asksNextToTheStockPortUnlessToldOtherwise() throws IOException {
     try (var port =
         new AdvertisementPort(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), running)) {
-      var byDefault = new ServiceDirectory(Settings.of(Map.of()));
-      var stated = new ServiceDirectory(Settings.of(Map.of("servicePort", "" + port.port())));
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            () -> new ServerFacts(running, "0.2.0", List.of(), false))) {
+      var byDefault = new ServiceDirectory(Settings.of(Map.of()), Duration.ofMinutes(1));
+      var stated =
+          new ServiceDirectory(
+              Settings.of(Map.of("servicePort", "" + port.port())), Duration.ofMinutes(1));
 
       assertThat(byDefault.find("127.0.0.1", port.port() - 1).join()).isEqualTo(running);
       assertThat(stated.find("127.0.0.1", 1).join()).isEqualTo(running);

@@ -24,9 +24,10 @@ class LandingsTest {
   private static final int MIB = 1 << 20;
 
   private final Random random = new Random(1);
-  private final PagePool pool = new PagePool(128 * MIB);
+  private final PagePool pool = new PagePool(128 * MIB, 0);
   @TempDir Path folder;
-  private final Landings landings = new Landings(pool, () -> Files.createTempFile(folder, "", ""));
+  private final Landings landings =
+      new Landings(pool, () -> Files.createTempFile(folder, "", ""), Runnable::run);
 
   @ParameterizedTest
   @ValueSource(
@@ -37,13 +38,12 @@ class LandingsTest {
     while ((long) held.size() * bytes < 48 * MIB) {
       held.add(land(new byte[bytes], false));
     }
-    assertThat(Math.max(pool.allocatedBytes(), pool.reservedBytes()))
-        .isBetween(48L * MIB, 60L * MIB);
+    assertThat(Math.max(pool.directBytes(), pool.reservedBytes())).isBetween(48L * MIB, 60L * MIB);
 
     held.forEach(BlockData::close);
-    pool.pages().trim();
-    pool.pages().trim();
-    assertThat(pool.allocatedBytes()).isZero();
+    pool.trim();
+    pool.trim();
+    assertThat(pool.directBytes()).isZero();
     assertThat(pool.reservedBytes()).isZero();
   }
 
@@ -65,7 +65,7 @@ class LandingsTest {
         }
       }
     }
-    assertThat(pool.allocatedBytes()).isLessThanOrEqualTo(30L * MIB);
+    assertThat(pool.directBytes()).isLessThanOrEqualTo(30L * MIB);
   }
 
   @ParameterizedTest
@@ -90,23 +90,23 @@ class LandingsTest {
     InputStream in = block.openStream();
     assertThat(in.read()).isZero();
     block.close();
-    pool.pages().trim();
-    pool.pages().trim();
+    pool.trim();
+    pool.trim();
 
     assertThatIOException().isThrownBy(in::read).withMessageContaining("freed");
   }
 
   @Test
   void beyondItsDirectMemoryAPoolUsesItsHeapAndOnlyThenSpills() throws IOException {
-    PagePool tiered = new PagePool(new Pages(2 * MIB, 3 * MIB));
-    Landings places = new Landings(tiered, () -> folder.resolve("spill"));
+    PagePool tiered = new PagePool(2 * MIB, 3 * MIB);
+    Landings places = new Landings(tiered, () -> folder.resolve("spill"), Runnable::run);
     for (int i = 0; i < 5; i++) {
       places
           .create(new BatchLayout(MIB), Destination.PAGES)
           .writerAt(0)
           .write(ByteBuffer.allocate(MIB));
     }
-    assertThat(tiered.allocatedBytes()).isEqualTo(2 * MIB);
+    assertThat(tiered.directBytes()).isEqualTo(2 * MIB);
     assertThat(places.spilledBytes()).isZero();
 
     places.create(new BatchLayout(MIB), Destination.PAGES);

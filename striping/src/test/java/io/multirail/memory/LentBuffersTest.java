@@ -29,7 +29,7 @@ class LentBuffersTest {
       Random random = new Random(seed);
       byte[] content = new byte[1 + random.nextInt(1_500_000)];
       random.nextBytes(content);
-      Pages pages = new Pages((1 + random.nextInt(8)) << 20, 8 << 20);
+      PagePool pages = new PagePool((1 + random.nextInt(8)) << 20, 8 << 20);
       Landing landing = landingOf(pages, content.length);
       List<int[]> slices = new ArrayList<>();
       for (int at = 0; at < content.length; at = slices.get(slices.size() - 1)[1]) {
@@ -62,7 +62,7 @@ class LentBuffersTest {
   @CsvSource({"8388608, 0", "524288, 524288", "0, 1048576"})
   void keptBuffersCountAgainstTheDirectMemory(long directBytes, long copiedBytes)
       throws IOException {
-    Pages pages = new Pages(directBytes, 8 << 20);
+    PagePool pages = new PagePool(directBytes, 8 << 20);
     Landing.Writer writer = landingOf(pages, 1 << 20).writerAt(0);
 
     for (int i = 0; i < 16; i++) {
@@ -73,8 +73,8 @@ class LentBuffersTest {
     assertThat(pages.directBytes()).isZero();
   }
 
-  private static Landing landingOf(Pages pages, int bytes) {
-    return new Landings(new PagePool(pages), () -> Path.of("unused"))
+  private static Landing landingOf(PagePool pages, int bytes) {
+    return new Landings(pages, () -> Path.of("unused"), Runnable::run)
         .create(new BatchLayout(new long[] {bytes}), Destination.PAGES);
   }
 

@@ -18,11 +18,11 @@ class RailTest {
   @ValueSource(strings = {"10.1.2.3/20", "fd00::7/64"})
   void crossesTheWireWholeAndDamageIsAnIoException(String address) throws IOException {
     Rail rail =
-        Rail.builder("mlx4_0:1", RailKind.IB, address)
+        Rail.builder("mlx4_0:1", RailKind.IB, Cidr.parse(address))
             .interfaceName("ib0.8001")
             .port("p")
-            .bandwidthMbps(40_960)
-            .exclusivity(7)
+            .bandwidth(40_960, BandwidthSource.STATED)
+            .exclusivity(7, true)
             .latencyMicros(9)
             .mtu(2044)
             .links(3)

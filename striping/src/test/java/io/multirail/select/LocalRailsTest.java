@@ -10,10 +10,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.host.HostDescription;
 import io.multirail.host.MadeUpHost;
-import io.multirail.rail.Rail;
 import io.multirail.rail.RailState;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,16 +68,14 @@ class LocalRailsTest {
   void everyAdvisedSettingChangesThePortsVerdict(String setting) {
     MadeUpHost host = MadeUpHost.dualPersonality(folder, 1);
     List<Verdict> advised =
-        choose(host, setting).verdicts().stream()
-            .filter(v -> !v.reason().remedy().isEmpty())
-            .toList();
+        choose(host, setting).verdicts.stream().filter(v -> !v.reason.remedy.isEmpty()).toList();
 
     assertThat(advised).isNotEmpty();
     for (Verdict before : advised) {
-      Verdict after = verdict(choose(host, setting, before.reason().remedy()), before.name());
-      assertThat(after.reason().text()).as("%s", before).isNotEqualTo(before.reason().text());
-      if (before.state() == RailState.STANDBY) {
-        assertThat(after.state()).as("%s", before).isEqualTo(RailState.USED);
+      Verdict after = verdict(choose(host, setting, before.reason.remedy), before.name());
+      assertThat(after.reason.text()).as("%s", before).isNotEqualTo(before.reason.text());
+      if (before.state == RailState.STANDBY) {
+        assertThat(after.state).as("%s", before).isEqualTo(RailState.USED);
       }
     }
   }
@@ -129,10 +127,10 @@ class LocalRailsTest {
     MadeUpHost host = MadeUpHost.fourSockets(folder, 1, "8-15");
 
     assertThat(choose(host, "kinds=ib").rails())
-        .extracting(Rail::latencyMicros)
+        .extracting(each -> each.latencyMicros)
         .containsExactly(5, 4, 5, 5);
     assertThat(choose(host, "kinds=ib", "locality=ignore").rails())
-        .extracting(Rail::latencyMicros)
+        .extracting(each -> each.latencyMicros)
         .containsExactly(4, 4, 4, 4);
   }
 
@@ -143,7 +141,13 @@ class LocalRailsTest {
     assertThat(
             Stream.of(4, 5, 6, 7)
                 .flatMap(
-                    n -> shares(LocalRails.choose(host, settings("locality=rotate"), n)).stream()))
+                    n ->
+                        shares(
+                            LocalRails.choose(
+                                host,
+                                settings("locality=rotate"),
+                                new ProcessFacts(n, Optional.empty(), false)))
+                            .stream()))
         .containsExactly("mlx5_0:1 100%", "mlx5_1:1 100%", "mlx5_2:1 100%", "mlx5_3:1 100%");
   }
 
@@ -155,9 +159,9 @@ class LocalRailsTest {
             .ethernet("b", 25_000, 2)
             .ethernet("c", 100_000, 3);
 
-    assertThat(choose(host).rails()).extracting(Rail::links).containsExactly(2, 2, 4);
+    assertThat(choose(host).rails()).extracting(each -> each.links).containsExactly(2, 2, 4);
     assertThat(choose(host, "tcp.links=3").rails())
-        .extracting(Rail::links)
+        .extracting(each -> each.links)
         .containsExactly(3, 3, 3);
   }
 }

@@ -33,7 +33,7 @@ class OwnAddressTest {
     MadeUpHost host = routed(1, 0, route("up0", "10.255.0.2/32"), route("up1", "10.255.0.3/32"));
 
     assertThat(shares(choose(host, "10.255.0.1"))).containsExactly("lo 100%");
-    assertThat(rail(choose(host, "10.255.0.1"), "lo").bandwidthMbps()).isEqualTo(50_000);
+    assertThat(rail(choose(host, "10.255.0.1"), "lo").bandwidthMbps).isEqualTo(50_000);
     assertThat(why(choose(host, "10.255.0.1", "exclude=up1"), "lo")).startsWith("excluded by up1");
     assertThat(shares(choose(host, "10.255.0.1", "include=eno1"))).containsExactly("eno1 100%");
   }
@@ -51,9 +51,9 @@ class OwnAddressTest {
     List<Rail> one = choose(routed(1, 0, route("eno1", "0.0.0.0/0")), "10.255.0.1").rails();
     List<Rail> two = choose(routed(2, 0, route("eno1", "0.0.0.0/0")), "10.255.0.2").rails();
 
-    assertThat(PathSelector.select(one, two, settings(), Set.of()).active())
+    assertThat(PathSelector.select(one, two, settings(), Set.of()).active)
         .singleElement()
-        .matches(pair -> pair.local().isRouted() && pair.remote().isRouted());
+        .matches(pair -> pair.local.routed && pair.remote.routed);
   }
 
   @ParameterizedTest
@@ -65,7 +65,9 @@ class OwnAddressTest {
             .net("tun0", "type", type)
             .file("proc/net/route", route("eth2", "0.0.0.0/0"));
 
-    assertThat(choose(host, "10.9.0.1").rails()).extracting(Rail::name).containsExactly("tun0");
+    assertThat(choose(host, "10.9.0.1").rails())
+        .extracting(each -> each.name)
+        .containsExactly("tun0");
     assertThat(why(choose(host, "10.9.0.1"), "mlx4_0:1"))
         .contains("tunnel tun0", "include=*,mlx4_0:1");
     assertThat(choose(host, "10.9.0.1", "exclude=tun0").rails()).isEmpty();
@@ -76,7 +78,7 @@ class OwnAddressTest {
   @Test
   void aJobOnLoopbackOpensNothingToOtherHosts() {
     assertThat(choose(new MadeUpHost(folder, 1).management(), "127.0.0.1").rails())
-        .extracting(Rail::name)
+        .extracting(each -> each.name)
         .containsExactly("127.0.0.1");
   }
 
@@ -111,9 +113,9 @@ class OwnAddressTest {
     assertThat(
             PathSelector.select(
                     choose(vlanOnly, "10.7.0.2").rails(), heard.rails(), settings(), Set.of())
-                .active())
+                .active)
         .singleElement()
-        .extracting(pair -> heard.addressOf(pair.remote()))
+        .extracting(pair -> heard.addressOf(pair.remote))
         .hasToString("/10.7.0.1:7400");
   }
 
@@ -130,8 +132,8 @@ class OwnAddressTest {
   private static String route(String nic, String target) {
     Cidr range = Cidr.parse(target);
     int address =
-        ByteBuffer.wrap(range.address().getAddress()).order(ByteOrder.nativeOrder()).getInt();
-    long mask = (1L << range.prefixLength()) - 1;
+        ByteBuffer.wrap(range.address.getAddress()).order(ByteOrder.nativeOrder()).getInt();
+    long mask = (1L << range.prefixLength) - 1;
     return "%s\t%08X\t0100000A\t0003\t0\t0\t0\t%08X\t0\t0\t0".formatted(nic, address, mask);
   }
 
@@ -139,6 +141,6 @@ class OwnAddressTest {
     return LocalRails.choose(
         host.describe(),
         settings(stated),
-        new ProcessFacts(0, Optional.of(Cidr.parse(own).address())));
+        new ProcessFacts(0, Optional.of(Cidr.parse(own).address), false));
   }
 }

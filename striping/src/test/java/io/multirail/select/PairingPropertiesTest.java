@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.config.Settings;
 import io.multirail.rail.BandwidthSource;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rail.RailPair;
@@ -31,9 +32,9 @@ class PairingPropertiesTest {
     Set<RailPair> failed = new LinkedHashSet<>();
     PathSelection now = PathSelector.select(here, there, DEFAULTS, failed);
 
-    while (!now.active().isEmpty()) {
+    while (!now.active.isEmpty()) {
       assertSound(now, here, failed);
-      List<RailPair> before = now.active();
+      List<RailPair> before = now.active;
       List<RailPair> offered = offered(now);
       RailPair victim = offered.get(random.nextInt(offered.size()));
       failed.add(victim);
@@ -45,28 +46,28 @@ class PairingPropertiesTest {
     // It gives up only once every pair that could work has been tried.
     for (Rail near : here) {
       for (Rail far : there) {
-        assertThat(failed.contains(new RailPair(near, far))).isEqualTo(near.kind() == far.kind());
+        assertThat(failed.contains(new RailPair(near, far))).isEqualTo(near.kind == far.kind);
       }
     }
   }
 
   private static void assertSound(PathSelection selection, List<Rail> here, Set<RailPair> failed) {
-    List<RailPair> active = selection.active();
+    List<RailPair> active = selection.active;
     int tier = active.get(0).exclusivity();
     assertThat(offered(selection)).doesNotHaveDuplicates().noneMatch(failed::contains);
     assertThat(active).allMatch(pair -> pair.exclusivity() == tier);
-    assertThat(active.stream().map(pair -> pair.local().port())).doesNotHaveDuplicates();
-    assertThat(active.stream().map(pair -> pair.remote().port())).doesNotHaveDuplicates();
+    assertThat(active.stream().map(pair -> pair.local.port)).doesNotHaveDuplicates();
+    assertThat(active.stream().map(pair -> pair.remote.port)).doesNotHaveDuplicates();
     assertThat(offered(selection).stream().map(pair -> -pair.exclusivity())).isSorted();
     assertThat(active.stream().mapToDouble(selection::expectedShare).sum()).isBetween(0.999, 1.001);
 
-    Set<Rail> accountedFor = new HashSet<>(selection.leftOut().keySet());
-    offered(selection).forEach(pair -> accountedFor.add(pair.local()));
+    Set<Rail> accountedFor = new HashSet<>(selection.leftOut.keySet());
+    offered(selection).forEach(pair -> accountedFor.add(pair.local));
     assertThat(accountedFor).containsExactlyInAnyOrderElementsOf(here);
   }
 
   private static List<RailPair> offered(PathSelection selection) {
-    return Stream.concat(selection.active().stream(), selection.standby().stream()).toList();
+    return Stream.concat(selection.active.stream(), selection.standby().stream()).toList();
   }
 
   private static List<Rail> host(Random random, int number) {
@@ -77,11 +78,13 @@ class PairingPropertiesTest {
       RailKind verbs = List.of(RailKind.values()).get(random.nextInt(4));
       for (RailKind kind : new LinkedHashSet<>(List.of(verbs, RailKind.TCP))) {
         Rail.Builder rail =
-            Rail.builder(kind + "" + port, kind, address)
+            Rail.builder(kind + "" + port, kind, Cidr.parse(address))
                 .port("port" + port)
                 .bandwidth(mbps, BandwidthSource.DETECTED);
         rails.add(
-            (random.nextInt(4) == 0 ? rail.exclusivity(random.nextBoolean() ? 512 : 1024) : rail)
+            (random.nextInt(4) == 0
+                    ? rail.exclusivity(random.nextBoolean() ? 512 : 1024, true)
+                    : rail)
                 .build());
       }
     }

@@ -4,6 +4,8 @@ import static io.multirail.select.Choices.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.rail.BandwidthSource;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rail.RailPair;
@@ -21,7 +23,7 @@ class PathSelectorTest {
     List<Rail> here = List.of(tcp("a", "10.1.0.1"), tcp("b", "10.2.0.1"));
     List<Rail> there = List.of(tcp("a", "10.2.0.2"), tcp("b", "10.1.0.2"));
 
-    assertThat(select(here, there).active()).hasToString("[a -> b, b -> a]");
+    assertThat(select(here, there).active).hasToString("[a -> b, b -> a]");
   }
 
   @Test
@@ -29,12 +31,14 @@ class PathSelectorTest {
     List<Rail> here = List.of(tcp("a", "10.1.0.1"), tcp("b", "10.1.0.2"));
     List<Rail> there = List.of(tcp("x", "10.1.0.3"), tcp("y", "10.1.0.4"));
 
-    failed.add(select(here, there).active().get(0));
-    assertThat(select(here, there).active()).hasToString("[b -> y]");
-    assertThat(select(here, there).leftOut()).containsValue("its path to x failed");
+    failed.add(select(here, there).active.get(0));
+    assertThat(select(here, there).active).hasToString("[b -> y]");
+    assertThat(select(here, there).leftOut.values())
+        .map(Cause::text)
+        .contains("its path to x failed");
 
-    failed.addAll(select(here, there).active());
-    assertThat(select(here, there).active()).hasToString("[a -> y, b -> x]");
+    failed.addAll(select(here, there).active);
+    assertThat(select(here, there).active).hasToString("[a -> y, b -> x]");
   }
 
   @Test
@@ -42,7 +46,7 @@ class PathSelectorTest {
     Rail a = tcp("a", "127.0.0.2");
     Rail b = tcp("b", "127.0.0.3");
 
-    assertThat(select(List.of(a, b), List.of(b, a)).active()).hasToString("[a -> a, b -> b]");
+    assertThat(select(List.of(a, b), List.of(b, a)).active).hasToString("[a -> a, b -> b]");
   }
 
   @Test
@@ -51,12 +55,16 @@ class PathSelectorTest {
         List.of(tcp("lo", "127.0.0.1"), tcp("v6", "fd00::1"), verbs("rxe", "eth0", "10.1.0.1"));
     List<Rail> there =
         List.of(
-            tcp("eth0", "10.1.0.2"), Rail.builder("siw", RailKind.IWARP, "10.1.0.2/24").build());
+            tcp("eth0", "10.1.0.2"),
+            Rail.builder("siw", RailKind.IWARP, Cidr.parse("10.1.0.2/24")).build());
 
     PathSelection selection = select(here, there);
 
-    assertThat(selection.active()).isEmpty();
-    assertThat(selection.leftOut()).hasSize(3).containsValue("the peer has no roce rail");
+    assertThat(selection.active).isEmpty();
+    assertThat(selection.leftOut.values())
+        .hasSize(3)
+        .map(Cause::text)
+        .contains("the peer has no roce rail");
   }
 
   @Test
@@ -69,10 +77,10 @@ class PathSelectorTest {
 
     PathSelection selection = select(rails, rails, "pairs=m:1 = ib1");
 
-    assertThat(selection.active()).hasToString("[m:1 -> m:2, m:2 -> m:1]");
+    assertThat(selection.active).hasToString("[m:1 -> m:2, m:2 -> m:1]");
     assertThat(selection.standby()).hasToString("[eth0 -> eth0]");
-    failed.addAll(selection.active());
-    assertThat(select(rails, rails, "pairs=m:1=m:2").active()).hasToString("[eth0 -> eth0]");
+    failed.addAll(selection.active);
+    assertThat(select(rails, rails, "pairs=m:1=m:2").active).hasToString("[eth0 -> eth0]");
   }
 
   @Test
@@ -83,17 +91,17 @@ class PathSelectorTest {
         rails.add(verbs("rxe" + n, "eth" + n, "10." + n + ".0.1"));
       }
       rails.add(
-          Rail.builder("eth" + n, RailKind.TCP, "10." + n + ".0.1/24")
+          Rail.builder("eth" + n, RailKind.TCP, Cidr.parse("10." + n + ".0.1/24"))
               .port("rxe" + n)
-              .exclusivity(1024)
+              .exclusivity(1024, true)
               .build());
     }
 
-    assertThat(select(rails, rails).active())
+    assertThat(select(rails, rails).active)
         .hasToString("[rxe1 -> rxe1, rxe2 -> rxe2, eth3 -> eth3]");
     assertThat(select(rails, rails).standby()).hasToString("[eth1 -> eth1, eth2 -> eth2]");
-    failed.add(select(rails, rails).active().get(0));
-    assertThat(select(rails, rails).active())
+    failed.add(select(rails, rails).active.get(0));
+    assertThat(select(rails, rails).active)
         .hasToString("[rxe2 -> rxe2, eth1 -> eth1, eth3 -> eth3]");
   }
 
@@ -102,10 +110,10 @@ class PathSelectorTest {
     List<Rail> rails =
         List.of(detected("slow", "10.1.0.1", 1000), detected("fast", "10.2.0.1", 25_000));
 
-    assertThat(select(rails, rails).active()).hasToString("[fast -> fast]");
+    assertThat(select(rails, rails).active).hasToString("[fast -> fast]");
     assertThat(select(rails, rails).standby()).hasToString("[slow -> slow]");
-    failed.addAll(select(rails, rails).active());
-    assertThat(select(rails, rails).active()).hasToString("[slow -> slow]");
+    failed.addAll(select(rails, rails).active);
+    assertThat(select(rails, rails).active).hasToString("[slow -> slow]");
   }
 
   @Test
@@ -115,7 +123,7 @@ class PathSelectorTest {
     List<Rail> there =
         List.of(detected("x", "10.1.0.3", 40_000), detected("y", "10.1.0.4", 25_000));
 
-    assertThat(select(here, there).active())
+    assertThat(select(here, there).active)
         .extracting(RailPair::bandwidthMbps)
         .containsExactly(40_000, 10_000);
   }
@@ -125,15 +133,17 @@ class PathSelectorTest {
   }
 
   private static Rail tcp(String name, String address) {
-    return Rail.builder(name, RailKind.TCP, address + "/24").build();
+    return Rail.builder(name, RailKind.TCP, Cidr.parse(address + "/24")).build();
   }
 
   private static Rail verbs(String name, String nic, String address) {
-    return Rail.builder(name, RailKind.ROCE, address + "/24").interfaceName(nic).build();
+    return Rail.builder(name, RailKind.ROCE, Cidr.parse(address + "/24"))
+        .interfaceName(nic)
+        .build();
   }
 
   private static Rail detected(String name, String address, int mbps) {
-    return Rail.builder(name, RailKind.TCP, address + "/24")
+    return Rail.builder(name, RailKind.TCP, Cidr.parse(address + "/24"))
         .bandwidth(mbps, BandwidthSource.DETECTED)
         .build();
   }

@@ -9,6 +9,7 @@ import io.multirail.host.MadeUpHost;
 import io.multirail.host.NeighbourRoutes;
 import io.multirail.host.Route;
 import io.multirail.host.RouteLookup;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Egress;
 import io.multirail.rail.Rail;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The rule that payload is protected at least as well as the job's own traffic. */
 class ProtectionTest {
-  private static final InetAddress OWN = Cidr.parse("10.1.0.1").address();
+  private static final InetAddress OWN = Cidr.parse("10.1.0.1").address;
 
   @TempDir Path folder;
 
@@ -104,11 +105,15 @@ class ProtectionTest {
             .address("eth1", "2001:db8::1/64");
 
     assertThat(addresses(choose(host, PLAIN))).noneMatch(each -> each.contains(" 20"));
-    assertThat(addresses(LocalRails.choose(host.describe(), settings(), 0)))
+    assertThat(
+            addresses(
+                LocalRails.choose(
+                    host.describe(), settings(), new ProcessFacts(0, Optional.empty(), false))))
         .noneMatch(each -> each.contains(" 20"));
     assertThat(why(choose(host, PLAIN), "wan")).contains("public address", "include=*,wan");
     assertThat(addresses(choose(host, PLAIN, "include=*,wan"))).contains("wan 203.0.113.1");
-    ProcessFacts inPublic = new ProcessFacts(0, Optional.of(Cidr.parse("203.0.113.1").address()));
+    ProcessFacts inPublic =
+        new ProcessFacts(0, Optional.of(Cidr.parse("203.0.113.1").address), false);
     assertThat(addresses(LocalRails.choose(host.describe(), settings(), inPublic)))
         .contains("wan 203.0.113.1", "eth1 2001:db8:0:0:0:0:0:1");
   }
@@ -116,7 +121,7 @@ class ProtectionTest {
   @Test
   void encryptedRailsNeedNoProtection() throws IOException {
     MadeUpHost host = host(1).ethernet("wan", 10_000, 0).address("wan", "203.0.113.1/24");
-    ProcessFacts process = new ProcessFacts(0, Optional.of(OWN)).withEncryption(true);
+    ProcessFacts process = new ProcessFacts(0, Optional.of(OWN), true);
 
     assertThat(addresses(LocalRails.choose(surveyed(host, WIREGUARD), settings(), process)))
         .contains("eth1 10.2.0.1", "wan 203.0.113.1");
@@ -144,7 +149,7 @@ class ProtectionTest {
                 .describe()
                 .with(Map.of("sys/class/net/eth0/kind", "gretap")),
             pod)) {
-      ProcessFacts process = new ProcessFacts(0, Optional.of(OWN));
+      ProcessFacts process = new ProcessFacts(0, Optional.of(OWN), false);
       assertThat(addresses(LocalRails.choose(host, settings(), process)))
           .containsExactly("eth0 10.1.0.1");
       assertThat(addresses(LocalRails.choose(host, settings("include=eth1"), process)))
@@ -176,16 +181,17 @@ class ProtectionTest {
     Kernel kernel = new Kernel("10.1.7.0/24", "wg0", port -> false);
     LocalRails here = choose(host(1), kernel);
 
-    assertThat(paths(here, "10.1.0.2", kernel).active()).hasSize(2);
+    assertThat(paths(here, "10.1.0.2", kernel).active).hasSize(2);
     PathSelection far = paths(here, "10.1.7.2", kernel);
-    assertThat(far.active()).hasToString("[eth0 -> eth0]");
+    assertThat(far.active).hasToString("[eth0 -> eth0]");
     assertThat(far.standby()).isEmpty();
-    assertThat(far.heldBack().values())
+    assertThat(far.leftOut.values())
+        .filteredOn(reason -> reason.code == Code.HELD_BACK)
         .hasSize(1)
-        .allMatch(reason -> reason.remedy().equals("include=*,eth1"));
-    assertThat(passage(here, "10.1.7.2", kernel).egress(far.active().get(0), 7400, kernel))
+        .allMatch(reason -> reason.remedy.equals("include=*,eth1"));
+    assertThat(passage(here, "10.1.7.2", kernel).egress(far.active.get(0), 7400, kernel))
         .isEqualTo(Egress.ORDINARY);
-    assertThat(paths(choose(host(1), kernel, "include=*,eth1"), "10.1.7.2", kernel).active())
+    assertThat(paths(choose(host(1), kernel, "include=*,eth1"), "10.1.7.2", kernel).active)
         .hasSize(2);
   }
 
@@ -193,31 +199,43 @@ class ProtectionTest {
   void aPolicyForTheJobsTcpPortAloneLeavesNoPath() throws IOException {
     Kernel kernel = new Kernel("10.1.0.0/24", "eth0", port -> port == 7337);
 
-    assertThat(paths(choose(host(1), kernel), "10.1.0.2", kernel).active()).isEmpty();
+    assertThat(paths(choose(host(1), kernel), "10.1.0.2", kernel).active).isEmpty();
   }
 
   @Test
   void whatWasKnownHoldsWhileThereIsNoRoute() throws IOException {
     LocalRails here = choose(host(1), PLAIN);
     InetSocketAddress peer = new InetSocketAddress("10.1.0.2", 7337);
+    RouteLookup noRoutes =
+        new RouteLookup() {
+          @Override
+          public Route route(InetAddress from, InetSocketAddress to, int interfaceIndex) {
+            return Route.NONE;
+          }
+
+          @Override
+          public boolean isUnderIpsec(Route route, InetSocketAddress to) {
+            return false;
+          }
+        };
 
     assertThat(
-            here.protection()
-                .towards(peer, any -> 7400, RouteLookup.NO_ROUTES, passage(here, "10.1.0.2", IPSEC))
+            here.protection
+                .towards(peer, any -> 7400, noRoutes, passage(here, "10.1.0.2", IPSEC))
                 .isGuarded())
         .isTrue();
   }
 
   private static PeerProtection passage(LocalRails here, String peer, RouteLookup kernel) {
-    return here.protection()
-        .towards(new InetSocketAddress(peer, 7337), any -> 7400, kernel, PeerProtection.OPEN);
+    return here.protection.towards(
+        new InetSocketAddress(peer, 7337), any -> 7400, kernel, PeerProtection.OPEN);
   }
 
   private static PathSelection paths(LocalRails here, String peer, RouteLookup kernel) {
     List<Rail> there =
         List.of(
-            Rail.builder("eth0", RailKind.TCP, peer + "/24").own(true).build(),
-            Rail.builder("eth1", RailKind.TCP, "10.2.0.2/24").build());
+            Rail.builder("eth0", RailKind.TCP, Cidr.parse(peer + "/24")).own(true).build(),
+            Rail.builder("eth1", RailKind.TCP, Cidr.parse("10.2.0.2/24")).build());
     return PathSelector.select(
         here.rails(), there, settings(), Set.of(), passage(here, peer, kernel));
   }
@@ -238,13 +256,13 @@ class ProtectionTest {
   private static LocalRails choose(MadeUpHost host, RouteLookup kernel, String... stated)
       throws IOException {
     return LocalRails.choose(
-        surveyed(host, kernel), settings(stated), new ProcessFacts(0, Optional.of(OWN)));
+        surveyed(host, kernel), settings(stated), new ProcessFacts(0, Optional.of(OWN), false));
   }
 
   private static List<String> addresses(LocalRails choice) {
     return choice.rails().stream()
         .flatMap(rail -> rail.atEachAddress().stream())
-        .map(rail -> rail.name() + " " + rail.address().getHostAddress())
+        .map(rail -> rail.name + " " + rail.address().getHostAddress())
         .toList();
   }
 }

@@ -14,12 +14,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.multirail.host.HostDescription;
 import io.multirail.host.MadeUpHost;
 import io.multirail.rail.BandwidthSource;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailState;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -44,12 +47,10 @@ class RealHostsTest {
     host.stacked("eth0.100", "vlan", 2, "eth0").stacked("mac0", "", 3, "eth0");
 
     assertThat(shares(choose(host))).containsExactly("eth0 100%");
-    assertThat(rail(choose(host), "eth0").subnet()).hasToString("10.5.0.1/24");
+    assertThat(rail(choose(host), "eth0").subnet).hasToString("10.5.0.1/24");
     assertThat(why(choose(host), "mac0")).startsWith("shares its port with eth0");
-    assertThat(rail(choose(host, "include=10.9.0.0/16"), "eth0").subnet())
-        .hasToString("10.9.0.1/24");
-    assertThat(rail(choose(host, "include=eth0.100"), "eth0.100").bandwidthMbps())
-        .isEqualTo(10_000);
+    assertThat(rail(choose(host, "include=10.9.0.0/16"), "eth0").subnet).hasToString("10.9.0.1/24");
+    assertThat(rail(choose(host, "include=eth0.100"), "eth0.100").bandwidthMbps).isEqualTo(10_000);
     assertThat(choose(host, "exclude=eth0").rails()).isEmpty();
   }
 
@@ -62,11 +63,11 @@ class RealHostsTest {
 
     assertThat(shares(choice)).containsExactly("mlx4_0:1 100%");
     assertThat(standby(choice)).containsExactly("ib0");
-    assertThat(rail(choice, "ib0").bandwidthMbps()).isEqualTo(32_000);
+    assertThat(rail(choice, "ib0").bandwidthMbps).isEqualTo(32_000);
     Rail partition =
         rail(choose(host, "include=ib0.8001", "rail.ib0.8001.bandwidth=5g"), "mlx4_0:1");
-    assertThat(partition.interfaceName()).isEqualTo("ib0.8001");
-    assertThat(partition.bandwidthMbps()).isEqualTo(5000);
+    assertThat(partition.interfaceName).isEqualTo("ib0.8001");
+    assertThat(partition.bandwidthMbps).isEqualTo(5000);
   }
 
   @Test
@@ -78,16 +79,16 @@ class RealHostsTest {
         .net("data", "iflink", "4");
 
     assertThat(shares(choose(host))).containsExactly("mlx5_0:1 100%");
-    assertThat(rail(choose(host), "mlx5_0:1").interfaceName()).isEqualTo("data");
+    assertThat(rail(choose(host), "mlx5_0:1").interfaceName).isEqualTo("data");
   }
 
   @Test
   void aFastRdmaPortGetsSeveralQueuePairs() {
     host.roce("mlx5_0:1", "eth0", 200_000, 1).roce("mlx5_1:1", "eth1", 25_000, 2);
 
-    assertThat(rail(choose(host), "mlx5_0:1").links()).isEqualTo(4);
-    assertThat(rail(choose(host), "mlx5_1:1").links()).isEqualTo(1);
-    assertThat(rail(choose(host, "rdma.links=1"), "mlx5_0:1").links()).isEqualTo(1);
+    assertThat(rail(choose(host), "mlx5_0:1").links).isEqualTo(4);
+    assertThat(rail(choose(host), "mlx5_1:1").links).isEqualTo(1);
+    assertThat(rail(choose(host, "rdma.links=1"), "mlx5_0:1").links).isEqualTo(1);
   }
 
   @Test
@@ -111,8 +112,8 @@ class RealHostsTest {
 
     LocalRails choice = choose(host);
 
-    assertThat(verdict(choice, "eth0").state()).isEqualTo(RailState.USED);
-    assertThat(rail(choice, "eth0").bandwidthSource()).isEqualTo(BandwidthSource.ASSUMED);
+    assertThat(verdict(choice, "eth0").state).isEqualTo(RailState.USED);
+    assertThat(rail(choice, "eth0").bandwidthSource).isEqualTo(BandwidthSource.ASSUMED);
     assertThat(why(choice, "eth0")).contains("assumed");
   }
 
@@ -146,7 +147,10 @@ class RealHostsTest {
                 List.of(Cidr.parse("10.0.0.1/8")),
                 "lo0",
                 List.of(Cidr.parse("127.0.0.1/8"))));
-    assertThat(shares(LocalRails.choose(bare, settings(), 0))).containsExactly("en0 100%");
+    assertThat(
+            shares(
+                LocalRails.choose(bare, settings(), new ProcessFacts(0, Optional.empty(), false))))
+        .containsExactly("en0 100%");
   }
 
   @ParameterizedTest
@@ -161,7 +165,7 @@ class RealHostsTest {
   void anInfinibandPortWeighsItsDataRate(String rate, int mbps) {
     host.infiniband("mlx5_0:1", "ib0", rate, 1);
 
-    assertThat(rail(choose(host), "mlx5_0:1").bandwidthMbps()).isEqualTo(mbps);
+    assertThat(rail(choose(host), "mlx5_0:1").bandwidthMbps).isEqualTo(mbps);
   }
 
   @Test
@@ -173,7 +177,7 @@ class RealHostsTest {
     LocalRails choice = choose(host);
 
     assertThat(shares(choice)).containsExactly("bond0 67%", "bond1 33%");
-    assertThat(choice.rails()).extracting(Rail::links).containsExactly(8, 2);
+    assertThat(choice.rails()).extracting(each -> each.links).containsExactly(8, 2);
     assertThat(why(choice, "eth1")).isEqualTo("a member of bond0");
   }
 
@@ -205,8 +209,9 @@ class RealHostsTest {
   void anEthernetPortWhoseAddressDoesNotResolveLeavesTheJobOnPortOneWithOneWarning() {
     HostDescription card = MadeUpHost.dualPersonality(folder, 1).describe();
 
-    LocalRails choice =
-        LocalRails.choose(card, settings(), 0, Map.of("mlx4_0:2", "RDMA_CM_EVENT_ADDR_ERROR"));
+    ProcessFacts process = new ProcessFacts(0, Optional.empty(), false);
+    process.unusable.put("mlx4_0:2", new Cause(Code.UNUSABLE, "RDMA_CM_EVENT_ADDR_ERROR"));
+    LocalRails choice = LocalRails.choose(card, settings(), process);
 
     assertThat(shares(choice)).containsExactly("mlx4_0:1 100%");
     assertThat(choice.warnings())
@@ -231,10 +236,12 @@ class RealHostsTest {
     host.stacked("flannel.1", "vxlan", 3).stacked("tun0", "", 4).net("tun0", "type", "65534");
     host.ethernet("usb0", 10_000, 0).address("usb0", "169.254.3.1/16");
 
-    assertThat(choose(host).rails()).extracting(Rail::name).containsExactly("br0");
-    assertThat(choose(host, "include=*").rails()).extracting(Rail::name).containsExactly("br0");
+    assertThat(choose(host).rails()).extracting(each -> each.name).containsExactly("br0");
+    assertThat(choose(host, "include=*").rails())
+        .extracting(each -> each.name)
+        .containsExactly("br0");
     assertThat(choose(host, "include=docker*,usb0,lo").rails())
-        .extracting(Rail::name)
+        .extracting(each -> each.name)
         .containsExactly("docker0", "lo", "usb0");
   }
 
@@ -242,7 +249,7 @@ class RealHostsTest {
   void aPodUsesItsVethAndAnIpv6HostItsGlobalAddress() {
     host.software("eth0").address("eth0", "fe80::1/64").address("eth0", "fd00::1/64");
 
-    assertThat(rail(choose(host), "eth0").subnet()).isEqualTo(Cidr.parse("fd00::1/64"));
+    assertThat(rail(choose(host), "eth0").subnet).isEqualTo(Cidr.parse("fd00::1/64"));
     assertThat(choose(host, "exclude=fd00::/8").rails()).isEmpty();
   }
 
@@ -264,7 +271,7 @@ class RealHostsTest {
 
     LocalRails choice = choose(host);
 
-    assertThat(choice.rails()).extracting(Rail::name).containsExactly("mlx5_0:1", "eth0");
+    assertThat(choice.rails()).extracting(each -> each.name).containsExactly("mlx5_0:1", "eth0");
     assertThat(choice.warnings()).isEmpty();
   }
 
@@ -272,6 +279,6 @@ class RealHostsTest {
   void aVirtioNicHasItsNumaNodeOneLevelUp() {
     host.ethernet("eth0", -1, 1).file("sys/devices/pci/numa_node", "1");
 
-    assertThat(verdict(choose(host), "eth0").port().numaNode()).hasValue(1);
+    assertThat(verdict(choose(host), "eth0").port.numaNode()).hasValue(1);
   }
 }

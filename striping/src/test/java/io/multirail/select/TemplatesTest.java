@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -44,12 +45,16 @@ class TemplatesTest {
   void choosesItsPaths(String template, String active, int standbys) throws IOException {
     Path file = TEMPLATES.resolve(template + ".conf");
     Settings settings = load(Files.readString(file));
-    LocalRails a = LocalRails.choose(host(template, 1).describe(), settings, 0);
-    LocalRails b = LocalRails.choose(host(template, 2).describe(), settings, 0);
+    LocalRails a =
+        LocalRails.choose(
+            host(template, 1).describe(), settings, new ProcessFacts(0, Optional.empty(), false));
+    LocalRails b =
+        LocalRails.choose(
+            host(template, 2).describe(), settings, new ProcessFacts(0, Optional.empty(), false));
 
     PathSelection paths = PathSelector.select(a.rails(), b.rails(), settings, Set.of());
 
-    assertThat(paths.active()).hasToString("[" + active + "]");
+    assertThat(paths.active).hasToString("[" + active + "]");
     assertThat(paths.standby()).hasSize(standbys);
     assertThat(a.warnings()).isEmpty();
     // The lines that it offers in comments are valid too.

@@ -13,8 +13,6 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,12 +32,10 @@ class FileReadsTest {
     assumeFalse(isCached(data), "the temporary folder lies in memory, so nothing in it is cold");
     OpenFiles files = new OpenFiles(1);
     ReplyPart range = Block.ofFile(data, 100, BYTES).part(0, BYTES);
-    List<Message.Part> parts = new ArrayList<>();
 
     range.read(files, SendMemory.NONE, true);
 
-    range.addTo(parts);
-    assertThat(parts).singleElement().isInstanceOf(Message.FilePart.class);
+    assertThat(range.unpacked).singleElement().isInstanceOf(Message.FilePart.class);
     assertThat(isCached(data)).isTrue();
     range.release();
     files.closeAll(Runnable::run);

@@ -45,9 +45,9 @@ class ChangeSimulationTest {
     fetchFromAll(cluster, 90_000_000 / peers / blockBytes, blockBytes);
 
     double micros = (double) (cluster.clock.nowNanos() - start) / 1e3;
-    assertThat(8.0 * cluster.load(1).fetchedBytes() / micros).isBetween(18.0, 22.0);
-    assertThat(8.0 * cluster.load(0).fetchedBytes() / micros).isGreaterThan(95.0);
-    assertThat(cluster.load(1).failovers()).isZero();
+    assertThat(8.0 * cluster.load(1).fetchedBytes / micros).isBetween(18.0, 22.0);
+    assertThat(8.0 * cluster.load(0).fetchedBytes / micros).isGreaterThan(95.0);
+    assertThat(cluster.load(1).failovers).isZero();
   }
 
   @ParameterizedTest
@@ -62,7 +62,7 @@ class ChangeSimulationTest {
 
     assertThat(cluster.secondsToFetch(List.of(inMemory(0, 5_000_000)))).isBetween(36.0, 44.0);
 
-    assertThat(cluster.load(0).failovers()).isZero();
+    assertThat(cluster.load(0).failovers).isZero();
   }
 
   static IntStream seeds() {
@@ -90,7 +90,7 @@ class ChangeSimulationTest {
 
     fetchFromAll(cluster, 4, 2_000_000 / peers);
 
-    assertThat(cluster.fetcher.loads().values()).allMatch(load -> load.failovers() == 0);
+    assertThat(cluster.loads().values()).allMatch(load -> load.failovers == 0);
     cluster.assertNothingLeaks();
   }
 

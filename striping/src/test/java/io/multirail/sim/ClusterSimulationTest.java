@@ -91,7 +91,7 @@ class ClusterSimulationTest {
 
     cluster.clock.run(Duration.ofSeconds(9));
     assertThat(tasks.loadsOver(Duration.ofSeconds(2))).allMatch(load -> load >= 0.95);
-    assertThat(cluster.load(1).failovers() + cluster.load(2).failovers()).isZero();
+    assertThat(cluster.load(1).failovers + cluster.load(2).failovers).isZero();
     assertThat(tasks.failures).isEmpty();
   }
 
@@ -121,7 +121,7 @@ class ClusterSimulationTest {
 
     assertThat(results.pending()).isEqualTo(100);
     results.expectAll(Collections.nCopies(100, id));
-    assertThat(cluster.fetcher.loads().values()).allMatch(load -> load.failure().isEmpty());
+    assertThat(cluster.loads().values()).allMatch(load -> !load.inTrouble);
     cluster.assertNothingLeaks();
   }
 

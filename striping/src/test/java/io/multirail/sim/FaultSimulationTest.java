@@ -220,7 +220,7 @@ class FaultSimulationTest {
    * only if faults have just hit every rail. A throw ends its peer's fetches there and then.
    */
   private boolean isJustified(SimEngine node, FetchException cause, long nowNanos) {
-    if (cause.reason() != FetchException.Reason.NO_RAIL) {
+    if (!cause.isPeerUnreached()) {
       return nowNanos == lastThrowNanos && cause.getMessage().contains("injected");
     }
     return frozen.contains(node)

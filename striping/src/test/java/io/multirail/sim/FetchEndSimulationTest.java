@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.multirail.block.Destination;
-import io.multirail.block.FetchException;
 import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Cidr;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ class FetchEndSimulationTest {
 
     assertThat(results.take(ids).values())
         .hasSize(2)
-        .allMatch(each -> each.reason() == FetchException.Reason.LOCAL);
+        .allMatch(each -> each.reason.code == Code.LOCAL_FAULT);
     a.fetch(b, BLOCK);
     network.assertNothingLeaks();
     assertThat(results.pending()).isZero();
@@ -87,7 +87,7 @@ class FetchEndSimulationTest {
 
     network.clock.after(100 * MILLIS, () -> network.wires.forEach(Wire::forgetConnections));
     assertThat(a.fetch(b, BLOCK)).isLessThan(3 * SECONDS);
-    assertThat(a.engine.status().rails()).allMatch(rail -> rail.failovers() == 0);
+    assertThat(a.engine.status().rails).allMatch(rail -> rail.failovers == 0);
   }
 
   @Test
@@ -97,7 +97,9 @@ class FetchEndSimulationTest {
     network.clock.after(100 * MILLIS, b::kill);
 
     assertThat(nanosToEnd(Destination.PAGES)).isLessThan(110 * MILLIS);
-    assertThat(results.expectFailure(BLOCK)).hasMessageContaining("Connection refused");
+    assertThat(results.expectFailure(BLOCK))
+        .extracting("reason.code")
+        .isEqualTo(Code.NOBODY_LISTENS);
   }
 
   /** An error, and then two more on its probes; then a long pause of our own. */
@@ -133,7 +135,7 @@ class FetchEndSimulationTest {
 
     nanosToEnd(Destination.DISK);
 
-    assertThat(results.expectFailure(BLOCK).reason()).isEqualTo(FetchException.Reason.LOCAL);
+    assertThat(results.expectFailure(BLOCK).reason.code).isEqualTo(Code.LOCAL_FAULT);
     network.assertNothingLeaks();
     assertThat(folder).isEmptyDirectory();
   }

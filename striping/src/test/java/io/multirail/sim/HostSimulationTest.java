@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.config.Assignment;
 import io.multirail.contract.TestBlocks;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.RailState;
-import io.multirail.status.RailStatus;
 import io.multirail.wire.Advertisement;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
@@ -57,13 +57,13 @@ class HostSimulationTest {
       SimEngine fresh = new SimEngine(network, 2);
       fresh.host.nics.putAll(b.host.nics);
       fresh.host.tunnelled.addAll(b.host.tunnelled);
-      lines.forEach(line -> fresh.settings.put(line.key(), line.value()));
+      lines.forEach(line -> fresh.settings.put(line.key, line.value));
       fresh.start(folder);
       assertThat(followed).as("seed %d", seed).isEqualTo(railsOf(fresh));
       assertThat(listenedOn)
           .as("seed %d", seed)
           .containsAll(fresh.listenedOn())
-          .isSubsetOf(b.host.nics.values().stream().map(nic -> nic.address().address()).toList());
+          .isSubsetOf(b.host.nics.values().stream().map(nic -> nic.address().address).toList());
     }
   }
 
@@ -100,16 +100,17 @@ class HostSimulationTest {
     String large = TestBlocks.inMemory(0, 64 << 20);
     long[] carried = new long[1];
     network.clock.after(
-        100 * MILLIS, () -> a.host.tunnelled.add(new Cidr(b.host.addressOn(0).address(), 32)));
+        100 * MILLIS, () -> a.host.tunnelled.add(new Cidr(b.host.addressOn(0).address, 32)));
     network.clock.after(1200 * MILLIS, () -> carried[0] = network.wires.get(1).carriedBytes);
 
     a.fetch(b, large);
 
     assertThat(network.wires.get(1).carriedBytes).isEqualTo(carried[0]).isPositive();
     network.run(5 * SECONDS);
-    assertThat(a.listenedOn()).containsExactly(a.host.addressOn(0).address());
-    assertThat(a.rail("eth1").isHeldBack()).isTrue();
-    assertThat(a.rail("eth1").reason())
+    assertThat(a.listenedOn()).containsExactly(a.host.addressOn(0).address);
+    assertThat(a.rail("eth1").reason.code).isEqualTo(Code.HELD_BACK);
+    assertThat(a.rail("eth1").reason)
+        .asString()
         .contains("10.0.0.77 goes through the tunnel wg0", "include=*,eth1");
 
     a.host.tunnelled.clear();
@@ -177,8 +178,8 @@ class HostSimulationTest {
    * One that has lost its carrier stays open as failed, and is not opened by an engine that starts.
    */
   private static Map<String, RailState> railsOf(SimEngine node) {
-    return node.engine.status().rails().stream()
-        .filter(rail -> rail.state() == RailState.USED || rail.state() == RailState.STANDBY)
-        .collect(Collectors.toMap(RailStatus::name, RailStatus::state));
+    return node.engine.status().rails.stream()
+        .filter(rail -> rail.state == RailState.USED || rail.state == RailState.STANDBY)
+        .collect(Collectors.toMap(each -> each.name, each -> each.state));
   }
 }

@@ -25,18 +25,18 @@ class IdleStatusSimulationTest {
   void aCutAndItsMendingShowAfterHoursWithoutAFetch(int peers) {
     SimCluster cluster = idleAfterAFetch(peers);
     cluster.clock.run(Duration.ofHours(2));
-    assertThat(cluster.load(1).failure()).isEmpty();
+    assertThat(cluster.load(1).inTrouble).isFalse();
 
     cluster.cut(1, 30 * MINUTE);
     cluster.clock.run(Duration.ofSeconds(30));
-    assertThat(cluster.load(1).reachesAnyPeer()).isFalse();
+    assertThat(cluster.load(1).workingPaths).isZero();
     cluster.clock.run(Duration.ofMinutes(29));
-    assertThat(cluster.load(1).failure()).isPresent();
-    assertThat(cluster.load(0).failure()).isEmpty();
+    assertThat(cluster.load(1).inTrouble).isTrue();
+    assertThat(cluster.load(0).inTrouble).isFalse();
 
     cluster.clock.run(Duration.ofMinutes(2));
-    assertThat(cluster.load(1).reachesAnyPeer()).isTrue();
-    assertThat(cluster.load(1).failure()).isEmpty();
+    assertThat(cluster.load(1).workingPaths).isPositive();
+    assertThat(cluster.load(1).inTrouble).isFalse();
   }
 
   @ParameterizedTest
@@ -64,7 +64,7 @@ class IdleStatusSimulationTest {
     for (int i = 0; i < 100; i++) {
       cluster.clock.run(Duration.ofSeconds(7));
       assertThat(List.of(cluster.load(0), cluster.load(1)))
-          .allMatch(load -> load.failure().isEmpty() && load.failovers() == 0);
+          .allMatch(load -> !load.inTrouble && load.failovers == 0);
     }
     int dials = cluster.dials;
     cluster.clock.run(Duration.ofMinutes(10));
@@ -77,8 +77,8 @@ class IdleStatusSimulationTest {
 
     cluster.clock.run(Duration.ofMinutes(1));
 
-    assertThat(cluster.load(0).measuredMbps()).isBetween(18.0, 21.0);
-    assertThat(cluster.load(1).measuredMbps()).isBetween(4.5, 5.5);
+    assertThat(cluster.load(0).measuredMbps).isBetween(18.0, 21.0);
+    assertThat(cluster.load(1).measuredMbps).isBetween(4.5, 5.5);
   }
 
   private SimCluster idleAfterAFetch(int peers) {

@@ -28,21 +28,21 @@ class ScaleSimulationTest {
   void itStaysWithinItsLimitsAndTenTimesTheDataTakesNoMoreMemory() {
     SimCluster cluster = cluster();
     fetchFromAll(cluster, 140_000);
-    long directAfterOne = cluster.pages.allocatedBytes();
+    long directAfterOne = cluster.pages.directBytes();
     long heapAfterOne = liveHeapBytes();
 
     for (int round = 0; round < 10; round++) {
       fetchFromAll(cluster, 140_000);
     }
 
-    assertThat(cluster.pages.allocatedBytes())
+    assertThat(cluster.pages.directBytes())
         .isEqualTo(directAfterOne)
         .isLessThanOrEqualTo(MAX_MEMORY);
     assertThat(liveHeapBytes()).isLessThan(heapAfterOne + (4 << 20));
     assertThat(peakConnections).isBetween(PEERS, MAX_CONNECTIONS);
     for (int rail = 0; rail < 4; rail++) {
-      assertThat(cluster.load(rail).fetchedBytes()).isGreaterThan(11L * PEERS * 140_000 / 8);
-      assertThat(cluster.load(rail).failovers()).isZero();
+      assertThat(cluster.load(rail).fetchedBytes).isGreaterThan(11L * PEERS * 140_000 / 8);
+      assertThat(cluster.load(rail).failovers).isZero();
     }
     cluster.assertNothingLeaks();
   }

@@ -6,11 +6,9 @@ import static io.multirail.sim.SimClock.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.multirail.block.FetchException;
 import io.multirail.contract.Results;
 import io.multirail.rail.RailState;
 import io.multirail.sim.SimCluster.Cable;
-import io.multirail.status.PathStatus;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -37,7 +35,7 @@ class SchedulingSimulationTest {
 
     cluster.secondsToFetch(BLOCK);
 
-    assertThat(cluster.load(0).fetchedBytes() / 50e6).isCloseTo(0.8, within(0.01));
+    assertThat(cluster.load(0).fetchedBytes / 50e6).isCloseTo(0.8, within(0.01));
   }
 
   @Test
@@ -71,7 +69,7 @@ class SchedulingSimulationTest {
 
     // Its slices in flight would take 12 s, and the one that has begun 3 s.
     assertThat(cluster.secondsToFetch(BLOCK)).isLessThan(2);
-    assertThat(cluster.load(0).failovers()).isZero();
+    assertThat(cluster.load(0).failovers).isZero();
   }
 
   @Test
@@ -100,14 +98,14 @@ class SchedulingSimulationTest {
     cluster.clock.after(500 * MILLIS, () -> cluster.cut(0, 100 * SECONDS));
 
     assertThat(cluster.secondsToFetch(BLOCK)).isLessThan(0.5 + 3 + 0.1);
-    assertThat(cluster.load(0).failure()).get().asString().containsAnyOf("silent", "no answer");
-    long before = cluster.load(0).fetchedBytes();
+    assertThat(cluster.load(0).reason).asString().containsAnyOf("silent", "no answer");
+    long before = cluster.load(0).fetchedBytes;
     while (cluster.clock.nowNanos() < 110 * SECONDS) {
       cluster.secondsToFetch(List.of(inMemory(1, 500_000)));
       cluster.clock.run(Duration.ofMillis(500));
     }
-    assertThat(cluster.load(0).fetchedBytes()).isGreaterThan(before);
-    assertThat(cluster.load(0).failovers()).isEqualTo(1);
+    assertThat(cluster.load(0).fetchedBytes).isGreaterThan(before);
+    assertThat(cluster.load(0).failovers).isEqualTo(1);
   }
 
   /** An RDMA card stops resending, and ends the connection, just before the stall timeout. */
@@ -122,19 +120,19 @@ class SchedulingSimulationTest {
     assertThat(cluster.secondsToFetch(List.of(inMemory(1, 2_000_000)))).isLessThan(0.94);
     cluster.clock.run(Duration.ofSeconds(3));
 
-    assertThat(cluster.load(0).failovers()).isEqualTo(staysCut ? 1 : 0);
-    assertThat(cluster.load(1).failovers()).isZero();
+    assertThat(cluster.load(0).failovers).isEqualTo(staysCut ? 1 : 0);
+    assertThat(cluster.load(1).failovers).isZero();
   }
 
   @Test
   void theStandbyCarriesOnlyOnceTheTopTierIsCut() {
     SimCluster cluster = cluster(new Cable(400, 400, 1024), new Cable(400, 400, 100));
     cluster.secondsToFetch(BLOCK);
-    assertThat(cluster.load(1).fetchedBytes()).isZero();
+    assertThat(cluster.load(1).fetchedBytes).isZero();
     cluster.clock.after(500 * MILLIS, () -> cluster.cut(0, 100 * SECONDS));
 
     assertThat(cluster.secondsToFetch(BLOCK)).isLessThan(1 + 1.3);
-    assertThat(cluster.load(1).fetchedBytes()).isGreaterThan(20_000_000);
+    assertThat(cluster.load(1).fetchedBytes).isGreaterThan(20_000_000);
   }
 
   @Test
@@ -144,11 +142,11 @@ class SchedulingSimulationTest {
     var probe = cluster.fetcher.probe(cluster.nodes.get(0).address);
 
     cluster.clock.run(Duration.ofSeconds(5));
-    assertThat(cluster.load(1).failure()).isEmpty();
+    assertThat(cluster.load(1).inTrouble).isFalse();
     cluster.clock.run(Duration.ofSeconds(2));
 
     assertThat(probe.getNow(List.of()))
-        .extracting(PathStatus::state)
+        .extracting(each -> each.state)
         .containsExactly(RailState.USED, RailState.STANDBY);
   }
 
@@ -159,12 +157,12 @@ class SchedulingSimulationTest {
     cluster.clock.after(2_500 * MILLIS, () -> cluster.cut(0, 3 * SECONDS));
     cluster.secondsToFetch(BLOCK);
     cluster.clock.run(Duration.ofSeconds(30));
-    assertThat(cluster.load(0).failovers()).isZero();
+    assertThat(cluster.load(0).failovers).isZero();
 
     cluster.clock.after(500 * MILLIS, () -> cluster.cut(0, 3 * SECONDS));
     cluster.secondsToFetch(BLOCK);
 
-    assertThat(cluster.load(0).failovers()).isOne();
+    assertThat(cluster.load(0).failovers).isOne();
   }
 
   @Test
@@ -177,7 +175,7 @@ class SchedulingSimulationTest {
     cluster.clock.after(30 * SECONDS, () -> node.diskNanos = 0);
 
     assertThat(cluster.secondsToFetch(BLOCK)).isGreaterThan(30);
-    assertThat(cluster.load(0).failovers() + cluster.load(1).failovers()).isZero();
+    assertThat(cluster.load(0).failovers + cluster.load(1).failovers).isZero();
   }
 
   @Test
@@ -195,9 +193,8 @@ class SchedulingSimulationTest {
       cluster.clock.run(Duration.ofSeconds(2));
 
       assertThat(results.pending()).isOne();
-      assertThat(results.expectFailure(BLOCK.get(0)).reason())
-          .isEqualTo(FetchException.Reason.NO_RAIL);
-      assertThat(cluster.load(0).failovers()).isEqualTo(diskHangs ? 0 : 1);
+      assertThat(results.expectFailure(BLOCK.get(0)).isPeerUnreached()).isTrue();
+      assertThat(cluster.load(0).failovers).isEqualTo(diskHangs ? 0 : 1);
     }
   }
 
@@ -228,7 +225,7 @@ class SchedulingSimulationTest {
     cluster.clock.run(Duration.ofSeconds(2));
     assertThat(results.pending()).isOne();
     assertThat(results.expectFailure(BLOCK.get(0))).hasMessageContaining("silent on every path");
-    assertThat(cluster.load(0).failovers() + cluster.load(1).failovers()).isZero();
+    assertThat(cluster.load(0).failovers + cluster.load(1).failovers).isZero();
   }
 
   @ParameterizedTest

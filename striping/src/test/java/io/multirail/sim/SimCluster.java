@@ -4,28 +4,31 @@ import static io.multirail.sim.SimClock.MILLIS;
 import static io.multirail.sim.SimClock.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.config.EngineOptions;
 import io.multirail.config.Settings;
 import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
-import io.multirail.fetch.FetchOptions;
 import io.multirail.fetch.Fetcher;
-import io.multirail.fetch.RailLoad;
-import io.multirail.host.RouteLookup;
 import io.multirail.memory.Landings;
 import io.multirail.memory.PagePool;
+import io.multirail.rail.BandwidthSource;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
+import io.multirail.rail.RailState;
 import io.multirail.rail.RateLimiter;
 import io.multirail.security.Security;
 import io.multirail.select.Protection;
 import io.multirail.serve.ListeningPort;
 import io.multirail.serve.Server;
+import io.multirail.status.RailSnapshot;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
-import io.multirail.transport.HostLimitException;
 import io.multirail.transport.Transport;
 import io.multirail.wire.Advertisement;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -80,12 +83,9 @@ final class SimCluster implements Transport {
       address = new Advertisement(id, "node " + host, ports);
       server =
           new Server(
-              id,
-              settings,
-              SECURITY,
+              new EngineOptions(id, settings, SECURITY, PEER_TIMEOUT),
               blocks,
               servingPages,
-              PEER_TIMEOUT,
               this::onDisk,
               clock::nowNanos);
       process.every(SECONDS, server::sweep);
@@ -119,7 +119,7 @@ final class SimCluster implements Transport {
   final TestBlocks blocks = new TestBlocks();
 
   /** Small, so that replies go without it too. */
-  final PagePool servingPages = new PagePool(256 << 10);
+  final PagePool servingPages = new PagePool(256 << 10, 0);
 
   final PagePool pages;
   final Landings landings;
@@ -157,23 +157,31 @@ final class SimCluster implements Transport {
     for (int host = 2; host < peers + 2; host++) {
       nodes.add(new Node(host));
     }
-    pages = new PagePool(memoryBytes);
+    pages = new PagePool(memoryBytes, 0);
     landings =
         new Landings(
             pages,
             () -> folder.resolve("spill-" + spillFiles++),
             task -> process.after(spillNanos, task));
-    FetchOptions options = new FetchOptions(new UUID(0, 1), settings, SECURITY, PEER_TIMEOUT);
-    fetcher = new Fetcher(options, transports, landings, RouteLookup.NO_ROUTES, clock::nowNanos);
+    EngineOptions options = new EngineOptions(new UUID(0, 1), settings, SECURITY, PEER_TIMEOUT);
+    fetcher = new Fetcher(options, landings, new SimHost(1), clock::nowNanos);
+    fetcher.use(transports, settings, Protection.NONE);
     process.every(100 * MILLIS, fetcher::tick);
   }
 
-  RailLoad load(int rail) {
-    return fetcher.loads().entrySet().stream()
-        .filter(load -> load.getKey().name().equals(rails.get(rail).name()))
-        .findFirst()
-        .orElseThrow()
-        .getValue();
+  RailSnapshot load(int rail) {
+    return loads().get(rails.get(rail).name);
+  }
+
+  Map<String, RailSnapshot> loads() {
+    Map<String, RailSnapshot> snapshots = new HashMap<>();
+    rails.forEach(
+        rail ->
+            snapshots.put(
+                rail.name,
+                new RailSnapshot(rail.name, "tcp", RailState.USED, new Cause(Code.CHOSEN, ""))));
+    fetcher.describe(snapshots);
+    return snapshots;
   }
 
   /** The fetcher goes on with the rails of these indexes, each with its cap. */
@@ -183,15 +191,34 @@ final class SimCluster implements Transport {
         .forEach(
             (index, mbps) -> {
               Rail rail = rails.get(index);
-              int weight = mbps > 0 ? mbps : rail.bandwidthMbps();
+              int weight = mbps > 0 ? mbps : rail.bandwidthMbps;
               transports.put(
-                  rail.at(rail.subnet()).maxRateMbps(mbps).bandwidthMbps(weight).build(), this);
+                  rail.at(rail.subnet)
+                      .maxRateMbps(mbps)
+                      .bandwidth(weight, BandwidthSource.STATED)
+                      .build(),
+                  this);
             });
     fetcher.use(transports, settings, Protection.NONE);
     if (!pacing) {
       pacing = true;
       process.every(RateLimiter.REFILL_NANOS, fetcher::pace);
     }
+  }
+
+  /** The oldest node ends, and one on a new host takes its place. */
+  Node replaceOldestNode() {
+    Node old = nodes.remove(0);
+    old.process.end();
+    nodeAt.values().removeIf(old::equals);
+    wires.forEach(
+        wire ->
+            List.copyOf(wire.connections).stream()
+                .filter(each -> each.belongsTo(old.process))
+                .forEach(SimConnection::reset));
+    Node next = new Node(nodes.get(nodes.size() - 1).host + 1);
+    nodes.add(next);
+    return next;
   }
 
   void cut(int rail, long nanos) {
@@ -224,17 +251,17 @@ final class SimCluster implements Transport {
 
   @Override
   public Connection connect(Rail local, InetSocketAddress remote, ConnectionHandler handler) {
-    int index = rails.stream().map(Rail::name).toList().indexOf(local.name());
+    int index = rails.stream().map(each -> each.name).toList().indexOf(local.name);
     Wire wire = wires.get(index);
     SimConnection dialler = new SimConnection(clock, process, wire, random, false);
     dialler.setHandler(handler);
     dials++;
     if (fetcher.connectionCount() > hostLimit) {
-      dialler.fail(new HostLimitException("descriptor", new IOException("Too many open files")));
+      dialler.fail(new CausedException(Code.HOST_LIMIT, "this host has no descriptor left", ""));
       return dialler;
     }
     // Rails are separate networks, so a wiring across them gets no answer.
-    if (local.subnet().contains(remote.getAddress())) {
+    if (local.subnet.contains(remote.getAddress())) {
       Node node = nodeAt.get(remote.getAddress());
       clock.after(20_000, () -> dialler.whenWhole(() -> accept(node, wire, dialler)));
     }
@@ -250,7 +277,9 @@ final class SimCluster implements Transport {
   public void close() {}
 
   private void accept(Node node, Wire wire, SimConnection dialler) {
-    if (!dialler.isClosed()) {
+    if (node == null) {
+      dialler.fail(new CausedException(Code.NOBODY_LISTENS, "Connection refused", ""));
+    } else if (!dialler.isClosed()) {
       SimConnection accepted = new SimConnection(clock, node.process, wire, random, true);
       RateLimiter allowance = node.allowances.get(wires.indexOf(wire));
       accepted.setHandler(
@@ -265,9 +294,9 @@ final class SimCluster implements Transport {
     return Rail.builder(
             "eth" + index,
             RailKind.TCP,
-            "10." + index + "." + host / 256 + "." + host % 256 + "/16")
-        .bandwidthMbps(cable.statedMbps)
-        .exclusivity(cable.exclusivity)
+            Cidr.parse("10." + index + "." + host / 256 + "." + host % 256 + "/16"))
+        .bandwidth(cable.statedMbps, BandwidthSource.STATED)
+        .exclusivity(cable.exclusivity, true)
         .links(cable.statedMbps >= 100_000 ? 8 : 1 + index % 2)
         .build();
   }

@@ -75,7 +75,7 @@ final class SimConnection implements Connection {
     int copies = pastHandshake && wire.duplicates > 0 ? 2 : 1;
     wire.duplicates -= copies - 1;
     for (int copy = 0; copy < copies; copy++) {
-      for (Message.Part part : message.parts()) {
+      for (Message.Part part : message.parts) {
         outbox.add(new Pending(bytesOf(part), () -> {}));
       }
     }
@@ -113,7 +113,7 @@ final class SimConnection implements Connection {
     if (part instanceof Message.FilePart range) {
       ByteBuffer bytes = ByteBuffer.allocate(range.length());
       try {
-        range.file().read(bytes, range.position());
+        range.file.read(bytes, range.position);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

@@ -7,17 +7,18 @@ import io.multirail.contract.Results;
 import io.multirail.engine.Engine;
 import io.multirail.host.HostSensor;
 import io.multirail.live.Platform;
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.security.Security;
-import io.multirail.status.RailStatus;
+import io.multirail.status.RailSnapshot;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Transport;
 import io.multirail.transport.TransportProvider;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -49,6 +50,7 @@ final class SimEngine implements Platform, TransportProvider, Transport {
   Engine engine;
   private final SimNetwork network;
   private final int number;
+  private final Map<List<Object>, InetSocketAddress> bound = new HashMap<>();
   private int lastPort;
   private int spillFiles;
   private boolean closed;
@@ -67,7 +69,7 @@ final class SimEngine implements Platform, TransportProvider, Transport {
           Engine.builder(Settings.of(settings), Security.open("simulation"))
               .platform(this)
               .name("node " + number)
-              .ownHost(host.addressOn(0).address().getHostAddress())
+              .ownHost(host.addressOn(0).address.getHostAddress())
               .source(network.blocks)
               .peerTimeout(peerTimeout)
               .spillFiles(
@@ -99,9 +101,9 @@ final class SimEngine implements Platform, TransportProvider, Transport {
         .toList();
   }
 
-  RailStatus rail(String name) {
-    return engine.status().rails().stream()
-        .filter(rail -> rail.name().equals(name))
+  RailSnapshot rail(String name) {
+    return engine.status().rails.stream()
+        .filter(rail -> rail.name.equals(name))
         .findFirst()
         .orElseThrow();
   }
@@ -166,18 +168,15 @@ final class SimEngine implements Platform, TransportProvider, Transport {
   @Override
   public int listen(Rail rail, int port, Function<Connection, ConnectionHandler> acceptor) {
     mishap.run();
-    int bound = port > 0 ? port : ++lastPort;
-    assertThat(
-            network.listeners.put(
-                new InetSocketAddress(rail.address(), bound),
-                new SimNetwork.Listener(this, acceptor)))
-        .isNull();
-    return bound;
+    InetSocketAddress address = new InetSocketAddress(rail.address(), port > 0 ? port : ++lastPort);
+    bound.put(List.of(rail.name, rail.address()), address);
+    assertThat(network.listeners.put(address, new SimNetwork.Listener(this, acceptor))).isNull();
+    return address.getPort();
   }
 
   @Override
   public void release(Rail rail) {
-    network.listeners.keySet().removeIf(address -> address.getAddress().equals(rail.address()));
+    network.listeners.remove(bound.remove(List.of(rail.name, rail.address())));
   }
 
   @Override
@@ -188,7 +187,7 @@ final class SimEngine implements Platform, TransportProvider, Transport {
     dialler.setHandler(handler);
     dialler.onCall = () -> mishap.run();
     // Each wire is a network of its own, so a wiring across them gets no answer.
-    if (local.subnet().contains(remote.getAddress())) {
+    if (local.subnet.contains(remote.getAddress())) {
       network.clock.after(20_000, () -> dialler.whenWhole(() -> answer(remote, wire, dialler)));
     }
     return dialler;
@@ -203,7 +202,7 @@ final class SimEngine implements Platform, TransportProvider, Transport {
   private void answer(InetSocketAddress address, Wire wire, SimConnection dialler) {
     SimNetwork.Listener listener = network.listeners.get(address);
     if (listener == null) {
-      dialler.fail(new ConnectException("Connection refused"));
+      dialler.fail(new CausedException(Code.NOBODY_LISTENS, "Verbindungsaufbau abgelehnt", ""));
     } else if (!dialler.isClosed()) {
       SimConnection accepted =
           new SimConnection(network.clock, listener.owner().process, wire, network.random, true);

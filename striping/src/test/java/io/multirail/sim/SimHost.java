@@ -92,7 +92,7 @@ final class SimHost implements HostSensor, RouteLookup {
         return new Route(
             Route.Kind.ON_LINK,
             wrapped ? TUNNEL : nic.getKey(),
-            from == null ? own.address() : from,
+            from == null ? own.address : from,
             1500);
       }
     }

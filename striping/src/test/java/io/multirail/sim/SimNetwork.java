@@ -2,6 +2,7 @@ package io.multirail.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.contract.Engines;
 import io.multirail.contract.TestBlocks;
 import io.multirail.status.Usage;
 import io.multirail.transport.Connection;
@@ -65,11 +66,11 @@ final class SimNetwork {
   void assertNothingLeaks() {
     assertThat(engines)
         .allMatch(
-            each -> each.engine.status().usage().get(Usage.Of.UNFINISHED_BATCHES) == 0, "no batch");
+            each -> each.engine.status().usage.get(Usage.Of.UNFINISHED_BATCHES) == 0, "no batch");
     clock.run(SimCluster.PEER_TIMEOUT.multipliedBy(2));
     for (SimEngine each : engines) {
-      Usage usage = each.engine.status().usage();
-      assertThat(usage.isAtRest()).as("at rest: %s", usage).isTrue();
+      Usage usage = each.engine.status().usage;
+      assertThat(Engines.isAtRest(usage)).as("at rest: %s", usage).isTrue();
       each.engine.close();
     }
     assertThat(wires).as("connections").allMatch(wire -> wire.connections.isEmpty());

@@ -8,6 +8,7 @@ final class SimProcess {
   private final SimClock clock;
   private final List<Runnable> held = new ArrayList<>();
   private int pauses;
+  private boolean ended;
 
   SimProcess(SimClock clock) {
     this.clock = clock;
@@ -22,8 +23,15 @@ final class SimProcess {
         nanos,
         () -> {
           action.run();
-          every(nanos, action);
+          if (!ended) {
+            every(nanos, action);
+          }
         });
+  }
+
+  /** Its timers stop. */
+  void end() {
+    ended = true;
   }
 
   void pause(long nanos) {

@@ -3,6 +3,8 @@ package io.multirail.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
@@ -139,16 +141,17 @@ class FrameDecoderFuzzTest {
       case 0 ->
           new HandshakeFrames.Hello(process, process, new byte[32], true, false, text).encode();
       case 1 -> HandshakeFrames.challenge(new byte[32]);
-      case 2 -> HandshakeFrames.refused(text);
+      case 2 -> HandshakeFrames.refused(new Cause(Code.REFUSED, text));
       case 3 -> new Open(id, 9, Collections.nCopies(lengths.length, text)).encode();
-      case 4 -> new Opened(id, random.nextInt(2), id, new BatchLayout(lengths), text).encode();
+      case 4 -> new Opened(id, random.nextInt(2), id, new BatchLayout(lengths), text, 0).encode();
       case 5 -> new Read(id, random.nextLong(), random.nextLong(), 1 + random.nextInt(99)).encode();
       case 6 -> new Data(id, id, random.nextLong()).encode(random.nextInt(2_000));
       case 7 -> new Failed(id, Failed.BUSY, text).encode();
       case 8 -> TransferFrames.release(random.nextLong());
       case 9 -> {
-        Rail rail = Rail.builder("eth0", RailKind.TCP, "10.0.0.1/24").maxRateMbps(20).build();
-        Rail linkLocal = rail.at(Cidr.parse("fe80::1/64")).standsFor(rail.subnet()).build();
+        Rail rail =
+            Rail.builder("eth0", RailKind.TCP, Cidr.parse("10.0.0.1/24")).maxRateMbps(20).build();
+        Rail linkLocal = rail.at(Cidr.parse("fe80::1/64")).standsFor(rail.subnet).build();
         yield HandshakeFrames.rails(
             new Advertisement(process, text, Map.of())
                 .revised(Map.of(rail.withAlternates(List.of(linkLocal)), 7400)));

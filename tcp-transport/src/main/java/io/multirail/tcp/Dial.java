@@ -2,7 +2,6 @@ package io.multirail.tcp;
 
 import io.multirail.rail.Egress;
 import io.multirail.rail.Rail;
-import io.multirail.transport.HostLimitException;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
@@ -11,7 +10,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import java.net.InetSocketAddress;
-import java.net.NoRouteToHostException;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -34,9 +32,7 @@ final class Dial {
   private @Nullable Channel attempt;
   private long turnMillis = FIRST_TURN_MILLIS;
 
-  /**
-   * {@code onOpen} owns the socket, and adds its handlers before they would hear that it is active.
-   */
+  /** {@code onOpen} owns the socket, and adds its handlers before it becomes active. */
   Dial(
       EventLoop loop,
       Sockets sockets,
@@ -53,11 +49,10 @@ final class Dial {
   }
 
   void start(OptionalInt typeOfService) {
-    if (rail.egress() == Egress.NONE) {
-      onFailure.accept(new NoRouteToHostException());
+    if (rail.egress == Egress.NONE) {
+      onFailure.accept(SocketErrors.noRoute());
     } else {
-      connect(
-          rail.egress() == Egress.TIED || rail.egress() == Egress.TIED_OR_ROUTED, typeOfService);
+      connect(rail.egress == Egress.TIED || rail.egress == Egress.TIED_OR_ROUTED, typeOfService);
     }
   }
 
@@ -76,25 +71,25 @@ final class Dial {
     try {
       socket = sockets.dialler(rail, tied);
     } catch (ChannelException e) {
-      onFailure.accept(new HostLimitException("descriptor", e));
+      onFailure.accept(SocketErrors.outOf("descriptor"));
       return;
     }
     typeOfService.ifPresent(tos -> socket.config().setOption(ChannelOption.IP_TOS, tos));
     socket.config().setConnectTimeoutMillis(0);
     socket.pipeline().addLast(new Opening());
-    boolean takesTurns = rail.egress() == Egress.TIED_OR_ROUTED;
+    boolean takesTurns = rail.egress == Egress.TIED_OR_ROUTED;
     Consumer<Throwable> onError =
         cause -> {
           if (tied && takesTurns) {
             connect(false, typeOfService);
           } else {
             cancel();
-            onFailure.accept(lacksPort(cause) ? new HostLimitException("TCP port", cause) : cause);
+            onFailure.accept(SocketErrors.ofDial(cause));
           }
         };
     attempt = socket;
     InetSocketAddress local =
-        rail.egress() == Egress.ORDINARY ? null : sockets.scoped(rail, rail.address(), 0);
+        rail.egress == Egress.ORDINARY ? null : sockets.scoped(rail, rail.address(), 0);
     InetSocketAddress target = sockets.scoped(rail, remote.getAddress(), remote.getPort());
     after(
         loop.register(socket),
@@ -125,11 +120,6 @@ final class Dial {
             onError.accept(done.cause());
           }
         });
-  }
-
-  /** EADDRNOTAVAIL from connecting; from binding it would mean that the address is gone. */
-  private static boolean lacksPort(Throwable cause) {
-    return String.valueOf(cause.getMessage()).startsWith("connect(..) failed with error(-99)");
   }
 
   private final class Opening extends ChannelInboundHandlerAdapter {

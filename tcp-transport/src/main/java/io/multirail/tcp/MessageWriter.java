@@ -21,7 +21,7 @@ final class MessageWriter {
       Message message, Channel channel, boolean encrypted, Consumer<Throwable> onFailure) {
     ChannelFuture last = channel.newSucceededFuture();
     try {
-      for (Message.Part part : message.parts()) {
+      for (Message.Part part : message.parts) {
         last = channel.write(wrap(part, encrypted));
         // A part that was not sent leaves a gap, so nothing behind it may be sent either.
         last.addListener(
@@ -46,12 +46,12 @@ final class MessageWriter {
     // Netty would close the file, which is only on loan.
     Message.FilePart range = (Message.FilePart) part;
     if (encrypted) {
-      return new ChunkedNioFile(range.file(), range.position(), range.length(), TLS_CHUNK_BYTES) {
+      return new ChunkedNioFile(range.file, range.position, range.length(), TLS_CHUNK_BYTES) {
         @Override
         public void close() {}
       };
     }
-    return new DefaultFileRegion(range.file(), range.position(), range.length()) {
+    return new DefaultFileRegion(range.file, range.position, range.length()) {
       @Override
       protected void deallocate() {}
     };

@@ -77,7 +77,7 @@ final class Sockets {
   }
 
   void forget(Rail rail) {
-    scopes.remove(rail.interfaceName());
+    scopes.remove(rail.interfaceName);
   }
 
   /** A link-local address lies on the rail's interface, whatever the peer calls that link. */
@@ -86,7 +86,7 @@ final class Sockets {
       return new InetSocketAddress(address, port);
     }
     try {
-      int scope = scopes.computeIfAbsent(rail.interfaceName(), Sockets::indexOf);
+      int scope = scopes.computeIfAbsent(rail.interfaceName, Sockets::indexOf);
       return new InetSocketAddress(
           Inet6Address.getByAddress(null, address.getAddress(), scope), port);
     } catch (IOException | UncheckedIOException interfaceGone) {
@@ -127,7 +127,7 @@ final class Sockets {
       return channel;
     }
     try {
-      ByteBuffer name = ByteBuffer.allocate(IFNAMSIZ).put(rail.interfaceName().getBytes(UTF_8));
+      ByteBuffer name = ByteBuffer.allocate(IFNAMSIZ).put(rail.interfaceName.getBytes(UTF_8));
       channel.config().setOption(DEVICE, name.clear());
     } catch (ChannelException e) {
       // Before Linux 5.7 this needs CAP_NET_RAW.

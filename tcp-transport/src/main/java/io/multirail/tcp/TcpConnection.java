@@ -45,7 +45,7 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
   private volatile byte[] channelBinding = new byte[0];
   private @Nullable ConnectionHandler handler;
   private @Nullable Dial dial;
-  private @Nullable Channel channel;
+  private volatile @Nullable Channel channel;
   private @Nullable SslHandler ssl;
   private @Nullable LandingAllocator landing;
 
@@ -116,6 +116,11 @@ final class TcpConnection extends ChannelInboundHandlerAdapter implements Connec
   @Override
   public byte[] channelBinding() {
     return channelBinding.clone();
+  }
+
+  @Override
+  public boolean isEstablished() {
+    return channel != null;
   }
 
   @Override

@@ -22,7 +22,6 @@ import io.netty.channel.unix.UnixChannelOption;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.BindException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,7 +51,10 @@ final class TcpTransport implements Transport {
   private final @Nullable Tls tls;
   private final @Nullable Tls offeredTls;
   private final EventLoopGroup loops;
-  private final Map<InetAddress, List<Channel>> listeners = new HashMap<>();
+
+  /** By rail and address, since an address may move to another rail before the old one closes. */
+  private final Map<List<Object>, List<Channel>> listeners = new HashMap<>();
+
   private final Set<TcpConnection> connections = ConcurrentHashMap.newKeySet();
   private volatile OptionalInt typeOfService = OptionalInt.empty();
 
@@ -70,7 +72,7 @@ final class TcpTransport implements Transport {
   public synchronized int listen(
       Rail rail, int port, Function<Connection, ConnectionHandler> acceptor) throws IOException {
     sockets.forget(rail);
-    if (rail.egress() != Egress.TIED_OR_ROUTED || !sockets.canTie()) {
+    if (rail.egress != Egress.TIED_OR_ROUTED || !sockets.canTie()) {
       return portOf(bind(() -> sockets.listener(rail, false), rail, port, acceptor));
     }
     // Two listeners: the kernel prefers the tied one, and the other takes what arrives astray. The
@@ -113,16 +115,19 @@ final class TcpTransport implements Transport {
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
       // On epoll, a taken port is told from other causes only in words that follow the locale.
-      throw new BindException(
-          "cannot listen on " + rail.name() + ": " + bound.cause().getMessage());
+      throw new BindException("cannot listen on " + rail.name + ": " + bound.cause().getMessage());
     }
-    listeners.computeIfAbsent(rail.address(), any -> new ArrayList<>()).add(bound.channel());
+    listeners.computeIfAbsent(keyOf(rail), any -> new ArrayList<>()).add(bound.channel());
     return bound.channel();
   }
 
   private static <C extends Channel> C sharingPort(C listener) {
     listener.config().setOption(UnixChannelOption.SO_REUSEPORT, true);
     return listener;
+  }
+
+  private static List<Object> keyOf(Rail rail) {
+    return List.of(rail.name, rail.address());
   }
 
   private static int portOf(Channel listener) {
@@ -138,8 +143,8 @@ final class TcpTransport implements Transport {
 
   @Override
   public synchronized void release(Rail rail) {
-    closeAll(listeners.getOrDefault(rail.address(), List.of()));
-    listeners.remove(rail.address());
+    closeAll(listeners.getOrDefault(keyOf(rail), List.of()));
+    listeners.remove(keyOf(rail));
     sockets.forget(rail);
   }
 

@@ -22,7 +22,7 @@ public final class TcpTransportProvider implements TransportProvider {
     Optional<Encryption> encryption = security.encryption();
     Tls tls = encryption.isPresent() ? new Tls(encryption.get()) : null;
     Tls offered =
-        security.offersEncryption() ? new Tls(new Encryption("A fetcher", null, null)) : null;
+        security.offersEncryption ? new Tls(new Encryption("A fetcher", null, null)) : null;
     return new TcpTransport(Sockets.best(), tls, offered, HostLimits.of(settings).tcpThreads());
   }
 }

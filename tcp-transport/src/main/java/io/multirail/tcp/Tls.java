@@ -31,8 +31,7 @@ final class Tls {
       context = SSLContext.getInstance(PROTOCOL);
       context.init(keys, trust.getTrustManagers(), null);
     } catch (GeneralSecurityException e) {
-      throw new IOException(
-          encryption.demandedBy() + " demands TLS, which failed to start: " + e, e);
+      throw new IOException(encryption.demandedBy + " demands TLS, which failed to start: " + e, e);
     }
   }
 

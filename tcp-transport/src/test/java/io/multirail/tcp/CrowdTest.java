@@ -6,14 +6,18 @@ import static io.multirail.contract.TestBlocks.inMemory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.block.FetchSession;
+import io.multirail.config.EngineOptions;
 import io.multirail.config.Settings;
 import io.multirail.contract.Results;
 import io.multirail.engine.Engine;
 import io.multirail.memory.PagePool;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rail.RailState;
+import io.multirail.rail.RateLimiter;
 import io.multirail.serve.Block;
+import io.multirail.serve.ListeningPort;
 import io.multirail.serve.Server;
 import io.multirail.status.Usage;
 import io.multirail.wire.Advertisement;
@@ -56,12 +60,9 @@ class CrowdTest extends LoopbackBed {
       UUID id = UUID.randomUUID();
       Server server =
           new Server(
-              id,
-              Settings.of(Map.of()),
-              SECURITY,
+              new EngineOptions(id, Settings.of(Map.of()), SECURITY, Duration.ofMinutes(2)),
               blocks,
-              new PagePool(MIB),
-              Duration.ofMinutes(2),
+              new PagePool(MIB, 0),
               disk,
               System::nanoTime);
       List<Integer> ports = new ArrayList<>();
@@ -72,7 +73,8 @@ class CrowdTest extends LoopbackBed {
                 0,
                 accepted -> {
                   dials.incrementAndGet();
-                  return server.accept(accepted, new LongAdder());
+                  return server.accept(
+                      accepted, new ListeningPort(new LongAdder(), new RateLimiter()));
                 }));
       }
       List<Advertisement> peers = new ArrayList<>();
@@ -91,9 +93,9 @@ class CrowdTest extends LoopbackBed {
 
       assertThat(dials).hasValue(dialsOnceWarm);
       assertThat(dialsOnceWarm).isBetween(count, count + count / 2);
-      assertThat(fetcher.status().rails())
-          .allMatch(rail -> rail.failovers() == 0)
-          .allMatch(rail -> rail.fetchedBytes() > 0.2 * 3 * count * MIB / 2);
+      assertThat(fetcher.status().rails)
+          .allMatch(rail -> rail.failovers == 0)
+          .allMatch(rail -> rail.fetchedBytes > 0.2 * 3 * count * MIB / 2);
       fetcher.close();
     } finally {
       disk.shutdown();
@@ -121,9 +123,9 @@ class CrowdTest extends LoopbackBed {
       results.forEach(result -> result.expectAll(ids));
     }
 
-    assertThat(clients.stream().flatMap(client -> client.status().rails().stream()))
-        .allMatch(rail -> rail.state() == RailState.USED && rail.failovers() == 0)
-        .noneMatch(rail -> rail.reason().contains("failed"));
+    assertThat(clients.stream().flatMap(client -> client.status().rails.stream()))
+        .allMatch(rail -> rail.state == RailState.USED && rail.failovers == 0)
+        .noneMatch(rail -> rail.reason.isPathFailure());
     await().until(() -> usage(server, Usage.Of.ACCEPTED_CONNECTIONS) <= 4L * maxConnections);
   }
 
@@ -202,7 +204,7 @@ class CrowdTest extends LoopbackBed {
     return IntStream.rangeClosed(2, 5)
         .mapToObj(
             i ->
-                Rail.builder("rail" + i + suffix, RailKind.TCP, "127.0.0." + i + "/32")
+                Rail.builder("rail" + i + suffix, RailKind.TCP, Cidr.parse("127.0.0." + i + "/32"))
                     .links(2)
                     .build())
         .toList();

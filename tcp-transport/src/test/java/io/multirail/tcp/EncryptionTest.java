@@ -7,7 +7,9 @@ import static io.multirail.contract.TestBlocks.inMemory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.block.FetchException;
+import io.multirail.contract.Engines;
 import io.multirail.engine.Engine;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rail.RailState;
@@ -44,11 +46,11 @@ class EncryptionTest extends LoopbackBed {
       relay.terminateWith(swapped.getServerSocketFactory(), swapped.getSocketFactory());
       assertThat(failureOf(ENCRYPTED, relay.before(server.advertisement(), rail -> true)))
           .hasMessageContaining("authentication failed");
-      assertThat(server.status().rails()).allMatch(rail -> rail.servedBytes() == 0);
+      assertThat(server.status().rails).allMatch(rail -> rail.servedBytes == 0);
 
       Engine fetcher = engines.start(engine(Map.of("fallback", "false"), ENCRYPTED));
       fetch(fetcher, forwarding.before(server.advertisement(), rail -> true), IDS).expectAll(IDS);
-      await().until(() -> server.status().usage().isAtRest());
+      await().until(() -> Engines.isAtRest(server.status().usage));
     }
   }
 
@@ -88,20 +90,20 @@ class EncryptionTest extends LoopbackBed {
         .hasMessageContaining("only for the fetcher");
 
     for (Engine server : List.of(encrypted, plain, open)) {
-      assertThat(server.status().rails()).allMatch(rail -> rail.servedBytes() == 0);
+      assertThat(server.status().rails).allMatch(rail -> rail.servedBytes == 0);
     }
   }
 
   @Test
   void rdmaSitsOutAndSaysWhy() throws IOException {
-    Rail roce = Rail.builder("rxe0:1", RailKind.ROCE, "127.0.0.4/32").build();
+    Rail roce = Rail.builder("rxe0:1", RailKind.ROCE, Cidr.parse("127.0.0.4/32")).build();
 
     Engine engine =
         engines.start(
             engine(Map.of(), ENCRYPTED).rails(List.of(roce, RAILS.get(0))).source(blocks));
 
-    assertThat(statusOf(engine, roce).state()).isEqualTo(RailState.IDLE);
-    assertThat(statusOf(engine, roce).reason()).contains("a setting demands encryption");
+    assertThat(statusOf(engine, roce).state).isEqualTo(RailState.IDLE);
+    assertThat(statusOf(engine, roce).reason).asString().contains("a setting demands encryption");
     assertThat(engine.advertisement().rails()).containsExactly(RAILS.get(0));
   }
 

@@ -81,7 +81,7 @@ class GoodGuestTest extends LoopbackBed {
         };
     fetcher.newSession().fetch(server, ids, throwing);
     heard.expectAll(ids);
-    assertThat(fetcher.status().rails()).allMatch(rail -> rail.failovers() == 0);
+    assertThat(fetcher.status().rails).allMatch(rail -> rail.failovers == 0);
 
     relay.setCut(true);
     for (int round = 0; round < 2; round++) {
@@ -108,7 +108,7 @@ class GoodGuestTest extends LoopbackBed {
     assertThat(fetch(fetcher, server, List.of("bad")).expectFailure("bad"))
         .hasMessageContaining("of the source");
     fetch(fetcher, server, ids).expectAll(ids);
-    assertThat(fetcher.status().rails()).allMatch(rail -> rail.failovers() == 0);
+    assertThat(fetcher.status().rails).allMatch(rail -> rail.failovers == 0);
   }
 
   private static long directBytes() {

@@ -14,10 +14,11 @@ import io.multirail.block.FetchException;
 import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
 import io.multirail.engine.Engine;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.RailState;
 import io.multirail.serve.Block;
 import io.multirail.serve.BlockSource;
-import io.multirail.status.RailStatus;
+import io.multirail.status.RailSnapshot;
 import io.multirail.status.Usage;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
@@ -40,7 +41,7 @@ class IntegrityTest extends LoopbackBed {
       fetch(fetcher, server, ids).expectAll(ids);
     }
 
-    assertThat(fetcher.status().rails()).allMatch(rail -> rail.fetchedBytes() > 1L << 30);
+    assertThat(fetcher.status().rails).allMatch(rail -> rail.fetchedBytes > 1L << 30);
   }
 
   @Test
@@ -75,10 +76,10 @@ class IntegrityTest extends LoopbackBed {
 
     fetch(fetcher, server, ids).expectAll(ids);
 
-    RailStatus guilty = statusOf(fetcher, RAILS.get(1));
-    assertThat(guilty.state()).isEqualTo(RailState.FAILED);
-    assertThat(guilty.reason()).contains("checksum");
-    assertThat(statusOf(fetcher, RAILS.get(0)).failovers()).isZero();
+    RailSnapshot guilty = statusOf(fetcher, RAILS.get(1));
+    assertThat(guilty.state).isEqualTo(RailState.FAILED);
+    assertThat(guilty.reason).asString().contains("checksum");
+    assertThat(statusOf(fetcher, RAILS.get(0)).failovers).isZero();
   }
 
   @Test
@@ -108,8 +109,8 @@ class IntegrityTest extends LoopbackBed {
     FetchException failure = fetch(fetcher, server.advertisement(), ids).take(ids).get(id);
 
     assertThat(failure).hasMessageContaining("replaced");
-    assertThat(failure.reason()).isEqualTo(FetchException.Reason.BLOCK_UNAVAILABLE);
-    assertThat(fetcher.status().rails()).allMatch(rail -> rail.failovers() == 0);
+    assertThat(failure.reason.code).isEqualTo(Code.BLOCK_UNAVAILABLE);
+    assertThat(fetcher.status().rails).allMatch(rail -> rail.failovers == 0);
   }
 
   @Test
@@ -127,8 +128,8 @@ class IntegrityTest extends LoopbackBed {
             Destination.DISK,
             results);
 
-    assertThat(results.expectFailure(id).reason()).isEqualTo(FetchException.Reason.LOCAL);
-    assertThat(fetcher.status().rails()).allMatch(rail -> rail.failovers() == 0);
+    assertThat(results.expectFailure(id).reason.code).isEqualTo(Code.LOCAL_FAULT);
+    assertThat(fetcher.status().rails).allMatch(rail -> rail.failovers == 0);
   }
 
   @Test
@@ -142,10 +143,10 @@ class IntegrityTest extends LoopbackBed {
       fetch(fetcher, server, ids).expectAll(ids);
       fetcher.probe(server).join(); // Or a connection still being made would escape the reset.
       relay.resetConnections();
-      await().until(() -> fetcher.status().usage().get(Usage.Of.OUTGOING_CONNECTIONS) == 0);
+      await().until(() -> fetcher.status().usage.get(Usage.Of.OUTGOING_CONNECTIONS) == 0);
     }
 
     fetch(fetcher, server, ids).expectAll(ids);
-    assertThat(fetcher.status().rails()).allMatch(rail -> rail.failovers() == 0);
+    assertThat(fetcher.status().rails).allMatch(rail -> rail.failovers == 0);
   }
 }

@@ -32,7 +32,7 @@ abstract class LoopbackBed {
   @TempDir Path folder;
 
   static long usage(Engine engine, Usage.Of quantity) {
-    return engine.status().usage().get(quantity);
+    return engine.status().usage.get(quantity);
   }
 
   EngineBuilder engine(Map<String, String> settings) {

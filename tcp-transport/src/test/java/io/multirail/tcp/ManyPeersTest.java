@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.multirail.block.FetchSession;
+import io.multirail.config.EngineOptions;
 import io.multirail.config.Settings;
+import io.multirail.contract.Engines;
 import io.multirail.contract.Results;
 import io.multirail.engine.Engine;
 import io.multirail.memory.PagePool;
 import io.multirail.rail.Rail;
+import io.multirail.rail.RateLimiter;
+import io.multirail.serve.ListeningPort;
 import io.multirail.serve.Server;
 import io.multirail.status.Usage;
 import io.multirail.wire.Advertisement;
@@ -36,7 +40,7 @@ class ManyPeersTest extends LoopbackBed {
   private static final int TASKS = 4;
 
   private final List<Server> servers = new ArrayList<>();
-  private final PagePool servingPages = new PagePool(4 * MIB);
+  private final PagePool servingPages = new PagePool(4 * MIB, 0);
 
   @Test
   void withAStalledRailAndCancelledTasksAllIsFreed() throws Exception {
@@ -71,8 +75,8 @@ class ManyPeersTest extends LoopbackBed {
       results.get(3).expectAll(fromAll);
       results.get(2).expectAll(fromAll);
 
-      assertThat(fetcher.status().usage().get(Usage.Of.SPILLED_BYTES)).isPositive();
-      assertThat(fetcher.status().usage().get(Usage.Of.ALLOCATED_BYTES))
+      assertThat(fetcher.status().usage.get(Usage.Of.SPILLED_BYTES)).isPositive();
+      assertThat(fetcher.status().usage.get(Usage.Of.ALLOCATED_BYTES))
           .isLessThanOrEqualTo(16 * MIB);
       relay.setCut(false);
       await()
@@ -80,7 +84,7 @@ class ManyPeersTest extends LoopbackBed {
               () -> {
                 results.forEach(Results::drain);
                 servers.forEach(Server::sweep);
-                assertThat(fetcher.status().usage()).matches(Usage::isAtRest);
+                assertThat(fetcher.status().usage).matches(Engines::isAtRest);
                 assertThat(servers)
                     .allMatch(server -> server.leaseCount() + server.connectionCount() == 0);
                 assertThat(servingPages.reservedBytes()).isZero();
@@ -95,19 +99,21 @@ class ManyPeersTest extends LoopbackBed {
     UUID id = UUID.randomUUID();
     Server server =
         new Server(
-            id,
-            Settings.of(Map.of()),
-            SECURITY,
+            new EngineOptions(id, Settings.of(Map.of()), SECURITY, Duration.ofMinutes(2)),
             blocks,
             servingPages,
-            Duration.ofMinutes(2),
             disk,
             System::nanoTime);
     servers.add(server);
     Map<Rail, Integer> ports = new LinkedHashMap<>();
     for (Rail rail : RAILS) {
       ports.put(
-          rail, transport.listen(rail, 0, accepted -> server.accept(accepted, new LongAdder())));
+          rail,
+          transport.listen(
+              rail,
+              0,
+              accepted ->
+                  server.accept(accepted, new ListeningPort(new LongAdder(), new RateLimiter()))));
     }
     return new Advertisement(id, "peer " + servers.size(), ports);
   }

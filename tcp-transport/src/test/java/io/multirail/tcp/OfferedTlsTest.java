@@ -3,7 +3,6 @@ package io.multirail.tcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.block.FetchException;
 import io.multirail.config.Settings;
 import io.multirail.contract.Engines;
 import io.multirail.contract.Results;
@@ -42,8 +41,7 @@ final class OfferedTlsTest {
   void anOfferDoesNotLoosenADemand() throws IOException {
     String id = TestBlocks.inMemory(0, 100);
     Advertisement server = server(TLS.offeringEncryption());
-    assertThat(fetch(PLAIN, server, List.of(id)).expectFailure(id).reason())
-        .isEqualTo(FetchException.Reason.NO_RAIL);
+    assertThat(fetch(PLAIN, server, List.of(id)).expectFailure(id).isPeerUnreached()).isTrue();
   }
 
   private Advertisement server(Security security) throws IOException {

@@ -51,7 +51,7 @@ final class RawPeer implements AutoCloseable {
 
   ByteBuffer hello(String appId) {
     byte[] nonce = new byte[HandshakeFrames.NONCE_BYTES];
-    return new HandshakeFrames.Hello(new UUID(0, 0), server.processId(), nonce, true, false, appId)
+    return new HandshakeFrames.Hello(new UUID(0, 0), server.processId, nonce, true, false, appId)
         .encode();
   }
 
@@ -60,7 +60,7 @@ final class RawPeer implements AutoCloseable {
     send(hello(appId));
     byte[] nonce = (byte[]) expect(FrameType.CHALLENGE);
     byte[] mac = new Proofs(secret, hello(appId), nonce, new byte[0]).ofClient();
-    return ((Message.BufferPart) HandshakeFrames.proof(mac, 0).parts().get(0)).bytes();
+    return ((Message.BufferPart) HandshakeFrames.proof(mac, 0, 0).parts.get(0)).bytes();
   }
 
   RawPeer logIn(String appId, byte[] secret) throws IOException {

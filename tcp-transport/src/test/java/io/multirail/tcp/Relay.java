@@ -41,7 +41,7 @@ final class Relay implements AfterEachCallback, Closeable {
       InetSocketAddress target = server.addressOf(rail);
       ports.put(rail, relayed.test(rail) ? listenFor(target) : target.getPort());
     }
-    return new Advertisement(server.processId(), server.name(), ports);
+    return new Advertisement(server.processId, server.name, ports);
   }
 
   /** While cut, bytes are held back, as TCP would hold them. */

@@ -6,6 +6,7 @@ import static io.multirail.contract.TestBlocks.inMemory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.contract.Engines;
 import io.multirail.engine.Engine;
 import io.multirail.security.Security;
 import io.multirail.status.Usage;
@@ -81,7 +82,7 @@ class ServerGuardsTest extends LoopbackBed {
     for (String claimed : List.of("app", "unknown")) {
       RawPeer peer = connect();
       peer.send(peer.prove(claimed, OTHER_SECRET));
-      assertThat((String) peer.expect(FrameType.REFUSED)).contains("authentication failed");
+      assertThat(peer.expect(FrameType.REFUSED)).asString().contains("authentication failed");
       assertThat(peer.awaitClose()).isEmpty();
     }
   }
@@ -169,7 +170,9 @@ class ServerGuardsTest extends LoopbackBed {
 
     await()
         .until(
-            () -> usage(Usage.Of.ACCEPTED_CONNECTIONS) == 0 && server.status().usage().isAtRest());
+            () ->
+                usage(Usage.Of.ACCEPTED_CONNECTIONS) == 0
+                    && Engines.isAtRest(server.status().usage));
   }
 
   @Test
@@ -231,7 +234,7 @@ class ServerGuardsTest extends LoopbackBed {
   }
 
   private long usage(Usage.Of quantity) {
-    return server.status().usage().get(quantity);
+    return server.status().usage.get(quantity);
   }
 
   private static void readFirstByte(RawPeer peer, long lease) throws IOException {

@@ -16,7 +16,6 @@ import io.multirail.engine.Engine;
 import io.multirail.rail.RailState;
 import io.multirail.serve.Block;
 import io.multirail.serve.BlockSource;
-import io.multirail.status.RailStatus;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -177,12 +176,12 @@ class SlowDiskTest extends LoopbackBed {
   }
 
   private static long servedBytes(Engine server) {
-    return server.status().rails().stream().mapToLong(RailStatus::servedBytes).sum();
+    return server.status().rails.stream().mapToLong(each -> each.servedBytes).sum();
   }
 
   private static void assertNoPathFailed(Engine engine) {
-    assertThat(engine.status().rails())
-        .allMatch(rail -> rail.failovers() == 0 && rail.state() == RailState.USED);
+    assertThat(engine.status().rails)
+        .allMatch(rail -> rail.failovers == 0 && rail.state == RailState.USED);
   }
 
   /** Stands for the disk. */

@@ -1,7 +1,5 @@
 package io.multirail.cli.advise;
 
-import static java.util.stream.Collectors.toList;
-
 import com.google.gson.JsonObject;
 import io.multirail.cli.output.Output;
 import java.time.Instant;
@@ -46,8 +44,7 @@ final class AdviceReport {
 
   void print(Output out) {
     out.table(
-        "APPLICATION|NAME|SECONDS|ON 2 WIRES|ON 4 WIRES|FETCHED",
-        applications.stream().map(AdviceReport::row).collect(toList()));
+        "APPLICATION|NAME|SECONDS|ON 2 WIRES|ON 4 WIRES|FETCHED", applications, AdviceReport::row);
     for (Advice advice : applications) {
       if (applications.size() == 1
           || isWorthwhile(advice)
@@ -63,11 +60,8 @@ final class AdviceReport {
       out.line(
           "More bandwidth would gain nothing here: four times as much would save under 5% of each application's time.");
     } else {
-      out.line(
-          worthwhileCount
-              + " of "
-              + applicationCount
-              + " applications would gain 5% or more from four times the bandwidth.");
+      String some = worthwhileCount + " of " + applicationCount + " applications";
+      out.line(some + " would gain 5% or more from four times the bandwidth.");
       out.line(
           "That holds if the waits were the network's. If MBIT/S is far below a host's NIC they were the disks'; --wire-mbps allows for that.");
     }
@@ -89,12 +83,11 @@ final class AdviceReport {
       out.table(
           "STAGE|SECONDS|WAITING|MBIT/S|SAVED ON 2|SAVED ON 4|FETCHED|"
               + (withRails ? "OVER" : "NAME"),
-          advice.stages.stream().map(stage -> row(stage, withRails)).collect(toList()));
+          advice.stages,
+          stage -> row(stage, withRails));
     }
     if (!advice.incidents.isEmpty()) {
-      out.table(
-          "START|END|HOST|RAIL|WHAT WENT WRONG",
-          advice.incidents.stream().map(AdviceReport::row).collect(toList()));
+      out.table("START|END|HOST|RAIL|WHAT WENT WRONG", advice.incidents, AdviceReport::row);
     } else if (withRails) {
       out.line("Nothing went wrong.");
     }
@@ -124,9 +117,10 @@ final class AdviceReport {
 
   private static List<String> row(JsonObject incident) {
     long end = Events.number(incident, "endMillis");
+    String open = Events.number(incident, "unknownSinceMillis") > 0 ? "unknown" : "not over";
     return List.of(
         TIME.format(Instant.ofEpochMilli(Events.number(incident, "startMillis"))),
-        end == 0 ? "not over" : TIME.format(Instant.ofEpochMilli(end)),
+        end == 0 ? open : TIME.format(Instant.ofEpochMilli(end)),
         Events.text(incident, "host"),
         Events.text(incident, "rail"),
         Events.text(incident, "cause"));
@@ -146,10 +140,8 @@ final class AdviceReport {
   }
 
   private static String after(Advice advice, double saved) {
-    return seconds(advice.seconds - saved)
-        + " (-"
-        + Output.percent(saved / Math.max(1e-3, advice.seconds))
-        + ")";
+    String part = Output.percent(saved / Math.max(1e-3, advice.seconds));
+    return seconds(advice.seconds - saved) + " (-" + part + ")";
   }
 
   private static String seconds(double value) {

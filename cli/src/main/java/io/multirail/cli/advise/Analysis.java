@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.PriorityQueue;
 import java.util.TreeMap;
 
@@ -33,7 +34,7 @@ final class Analysis {
       new PriorityQueue<>(
           Comparator.<Advice.Stage>comparingDouble(stage -> stage.secondsSavedOnFourWires)
               .thenComparingLong(stage -> stage.remoteBytes));
-  private final Map<Long, JsonObject> incidents = new TreeMap<>();
+  private final NavigableMap<Long, JsonObject> incidents = new TreeMap<>();
 
   /** Stages that overlap share the wires and the clock, so their savings do not add up. */
   private Work sideBySide = new Work();
@@ -54,17 +55,15 @@ final class Analysis {
       try (InputStream in = LogFiles.open(part)) {
         Events.read(in, analysis::onEvent);
       } catch (IOException | RuntimeException e) {
-        String why = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
         if (!analysis.anyEvent) {
-          throw new IOException(
-              why.startsWith("it ") || why.startsWith("lzf")
-                  ? why
-                  : "it is cut short, damaged or no Spark event log ("
-                      + e.getClass().getSimpleName()
-                      + ": "
-                      + why
-                      + ")",
-              e);
+          String detail =
+              e.getClass().getSimpleName()
+                  + ": "
+                  + String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+          throw e instanceof LogFiles.UnsupportedException
+              ? (IOException) e
+              : new IOException(
+                  "it is cut short, damaged or no Spark event log (" + detail + ")", e);
         }
         analysis.advice.damage =
             part.getFileName() + " is cut short or damaged, so the figures lack the rest of it";
@@ -162,8 +161,11 @@ final class Analysis {
       advice.transfer = text(object(event, "summary"), "transfer");
     }
     long incident = number(object(event, "incident"), "id");
-    if (incident > 0 && incident <= MAX_INCIDENTS) {
+    if (incident > 0) {
       incidents.put(incident, object(event, "incident"));
+    }
+    if (incidents.size() > MAX_INCIDENTS) {
+      incidents.pollFirstEntry();
     }
     if (event.has("stage")) {
       onStageBytes(object(event, "stage"));

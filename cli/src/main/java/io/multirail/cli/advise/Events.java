@@ -31,26 +31,10 @@ final class Events {
 
   private static final Set<String> WANTED_MEMBERS =
       Set.of(
-          "App Name",
-          "App ID",
-          "Timestamp",
-          "Stage Info",
-          "Stage ID",
-          "Stage Attempt ID",
-          "Stage Name",
-          "Submission Time",
-          "Completion Time",
-          "Task Info",
-          "Launch Time",
-          "Finish Time",
-          "Host",
-          "Task Metrics",
-          "Shuffle Read Metrics",
-          "Fetch Wait Time",
-          "Remote Bytes Read",
-          "formatVersion",
-          "summary",
-          "transfer");
+          ("App Name,App ID,Timestamp,Stage Info,Stage ID,Stage Attempt ID,Stage Name,Task Info,"
+                  + "Launch Time,Finish Time,Host,Task Metrics,Shuffle Read Metrics,Fetch Wait Time,"
+                  + "Remote Bytes Read,formatVersion,summary,transfer")
+              .split(","));
 
   /** Our own records are of bounded size. */
   private static final Set<String> WHOLE_MEMBERS = Set.of("incident", "stage");

@@ -51,7 +51,7 @@ final class LogFiles {
     }
     List<Path> parts = entriesOf(path).stream().filter(LogFiles::isPart).collect(toList());
     if (parts.isEmpty()) {
-      throw new IOException("it is a folder with no events_ file in it");
+      throw new UnsupportedException("it is a folder with no events_ file in it");
     }
     parts.sort(
         Comparator.<Path>comparingLong(part -> Long.parseLong(nameOf(part).split("_", 3)[1]))
@@ -71,7 +71,7 @@ final class LogFiles {
       in.mark(FIRST_BYTES.length);
       byte[] first = in.readNBytes(FIRST_BYTES.length);
       if (!Arrays.equals(first, FIRST_BYTES)) {
-        throw new IOException(
+        throw new UnsupportedException(
             first.length == 0 ? "it holds no event yet" : "it is not a Spark event log");
       }
       in.reset();
@@ -94,10 +94,10 @@ final class LogFiles {
       case "gz":
         return new GZIPInputStream(file);
       case "lzf":
-        throw new IOException(
+        throw new UnsupportedException(
             "lzf is not supported; set spark.eventLog.compression.codec to zstd, lz4 or snappy");
       case "zip":
-        throw new IOException("it is a zip archive; unpack it first");
+        throw new UnsupportedException("it is a zip archive; unpack it first");
       default:
         return file;
     }
@@ -124,5 +124,12 @@ final class LogFiles {
 
   private static String nameOf(Path path) {
     return String.valueOf(path.getFileName());
+  }
+
+  /** The file is of a kind that is not read, as opposed to damaged. */
+  static final class UnsupportedException extends IOException {
+    UnsupportedException(String why) {
+      super(why);
+    }
   }
 }

@@ -36,11 +36,11 @@ final class Bench {
     List<Row> rows = new ArrayList<>();
     Series together = new Series();
     for (PathStatus path : probed) {
-      if (path.state() == RailState.IDLE) {
+      if (path.state == RailState.IDLE) {
         continue;
       }
-      List<RailPair> one = List.of(path.pair());
-      Series alone = path.state() == RailState.FAILED ? new Series() : trial.run(one, sizes);
+      List<RailPair> one = List.of(path.pair);
+      Series alone = path.state == RailState.FAILED ? new Series() : trial.run(one, sizes);
       rows.add(new Row(path, alone));
       together = one.equals(used) ? alone : together;
     }
@@ -60,8 +60,8 @@ final class Bench {
   private static List<RailPair> used(String peer, List<PathStatus> probed) throws IOException {
     List<RailPair> used =
         probed.stream()
-            .filter(p -> p.state() == RailState.USED)
-            .map(PathStatus::pair)
+            .filter(p -> p.state == RailState.USED)
+            .map(each -> each.pair)
             .collect(toList());
     if (used.isEmpty()) {
       String why = probed.stream().map(path -> " " + path + ".").collect(joining());

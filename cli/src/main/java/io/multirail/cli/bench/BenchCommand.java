@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.multirail.cli.host.HostRails;
 import io.multirail.cli.host.SettingsOptions;
+import io.multirail.cli.host.TestData;
 import io.multirail.cli.output.Output;
 import io.multirail.cli.peers.ChosenPaths;
 import io.multirail.cli.peers.Meter;
@@ -11,10 +12,8 @@ import io.multirail.cli.peers.PeerComparison;
 import io.multirail.cli.peers.PeerOptions;
 import io.multirail.cli.peers.Survey;
 import io.multirail.cli.peers.SurveyedPeer;
-import io.multirail.cli.peers.TestData;
 import io.multirail.config.Values;
 import io.multirail.engine.Engine;
-import io.multirail.status.RailStatus;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.time.Duration;
@@ -66,7 +65,7 @@ public final class BenchCommand implements Callable<Integer> {
       throw new IllegalArgumentException("bench needs a PEER or --hosts");
     }
     HostRails host = peers.withSecret(HostRails.live(options));
-    host.choice().warnings().forEach(warning -> out.progress("Warning: " + warning));
+    host.choice.warnings().forEach(warning -> out.progress("Warning: " + warning));
     Survey survey = new Survey(host, peers, out);
     List<SurveyedPeer> surveyed = survey.probe(names);
     if (names.size() == 1) {
@@ -80,16 +79,14 @@ public final class BenchCommand implements Callable<Integer> {
 
   private int measureOne(HostRails host, SurveyedPeer only, List<Integer> bytes)
       throws IOException, InterruptedException {
-    if (only.facts == null || !only.obstacle.isEmpty()) {
-      throw new IOException(only.facts == null ? only.obstacle : only.name + ": " + only.obstacle);
+    if (only.facts == null || only.obstacle != null) {
+      throw new IOException((only.facts == null ? "" : only.name + ": ") + only.obstacle);
     }
-    Advertisement peer = only.facts.rails();
+    Advertisement peer = only.facts.rails;
     Bench bench =
         new Bench((pairs, some) -> measure(new ChosenPaths(host, peer, pairs), some), bytes);
     BenchReport report =
-        togetherOnly
-            ? bench.runTogether(peer.name(), only.paths)
-            : bench.run(peer.name(), only.paths);
+        togetherOnly ? bench.runTogether(peer.name, only.paths) : bench.run(peer.name, only.paths);
     report.used().forEach(row -> only.mbps.put(row.pair(), row.mbps));
     only.togetherMbps = OptionalLong.of(report.together.mbps);
     report.flag(
@@ -131,7 +128,7 @@ public final class BenchCommand implements Callable<Integer> {
         out.progress(paths + ", " + BenchReport.size(size) + ": " + series.mbps + " Mbit/s");
       }
       series.fetchedBytes =
-          engine.status().rails().stream().mapToLong(RailStatus::fetchedBytes).sum();
+          engine.status().rails.stream().mapToLong(each -> each.fetchedBytes).sum();
     }
     return series;
   }

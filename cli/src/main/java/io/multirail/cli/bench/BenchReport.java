@@ -35,15 +35,10 @@ final class BenchReport {
     this.together = together;
     List<Row> used = used();
     for (Row row : used) {
-      // Under a shared limit, what a rail carries alone overstates it.
-      long mbps =
-          addUp(used, together.mbps)
-              ? row.mbps
-              : together.mbpsByRail.getOrDefault(row.local, row.mbps);
-      settings.add(line(RailProperty.BANDWIDTH, row, Math.max(1, mbps)));
+      settings.add(bandwidthOf(row));
     }
     for (Row row : paths) {
-      if (row.status.state() == RailState.STANDBY
+      if (row.status.state == RailState.STANDBY
           && row.mbps >= WORTH_ADDING * together.mbps
           && paths.subList(0, paths.indexOf(row)).stream().noneMatch(row::sharesPortWith)) {
         settings.add("# " + row.local + " stands by, and could add " + row.mbps + " Mbit/s:");
@@ -57,20 +52,24 @@ final class BenchReport {
     oddities.addAll(found);
     used().stream()
         .filter(row -> isSlow.test(row.pair()))
-        .forEach(
-            row ->
-                settings.removeIf(
-                    each ->
-                        each.startsWith(
-                            Keys.sparkLine(RailProperty.BANDWIDTH.ofRail(row.local).name(), ""))));
+        .forEach(row -> settings.remove(bandwidthOf(row)));
   }
 
   List<Row> used() {
-    return paths.stream().filter(row -> row.status.state() == RailState.USED).collect(toList());
+    return paths.stream().filter(row -> row.status.state == RailState.USED).collect(toList());
   }
 
   static boolean addUp(List<Row> rows, long togetherMbps) {
     return rows.size() < 2 || togetherMbps >= ADDS_UP * sumMbps(rows);
+  }
+
+  /** Under a shared limit, what a rail carries alone overstates it. */
+  private String bandwidthOf(Row row) {
+    long mbps =
+        addUp(used(), together.mbps)
+            ? row.mbps
+            : together.mbpsByRail.getOrDefault(row.local, row.mbps);
+    return line(RailProperty.BANDWIDTH, row, Math.max(1, mbps));
   }
 
   private static long sumMbps(List<Row> rows) {
@@ -78,25 +77,25 @@ final class BenchReport {
   }
 
   private static String line(RailProperty property, Row row, long value) {
-    return Keys.sparkLine(property.ofRail(row.local).name(), value);
+    return Keys.sparkLine(property.ofRail(row.local).name, value);
   }
 
   void print(Output out) {
-    List<List<String>> rows = new ArrayList<>();
+    List<List<?>> rows = new ArrayList<>();
     for (Row path : paths) {
       addRows(rows, path.pair() + " (" + path.kind + ", " + path.state + ")", path.sizes);
     }
     if (used().size() != 1) {
       addRows(rows, "all used paths together", together.sizes);
     }
-    out.table("PATH|SIZE|LATENCY (us)|MBIT/S", rows);
+    out.table("PATH|SIZE|LATENCY (us)|MBIT/S", rows, row -> row);
     oddities.forEach(odd -> out.line(odd.toString()));
     if (paths.isEmpty()) {
       return;
     }
     out.line("");
     for (Row path : paths) {
-      if (path.status.state() == RailState.FAILED) {
+      if (path.status.state == RailState.FAILED) {
         out.line("Not measured: " + path.pair() + " fails: " + path.reason);
       }
     }
@@ -116,14 +115,10 @@ final class BenchReport {
     settings.forEach(out::line);
   }
 
-  private static void addRows(List<List<String>> rows, String label, List<Series.Point> points) {
+  private static void addRows(List<List<?>> rows, String label, List<Series.Point> points) {
     for (Series.Point point : points) {
-      rows.add(
-          List.of(
-              point.equals(points.get(0)) ? label : "",
-              size(point.bytes),
-              Long.toString(point.latencyMicros),
-              Long.toString(point.mbps)));
+      String first = point.equals(points.get(0)) ? label : "";
+      rows.add(List.of(first, size(point.bytes), point.latencyMicros, point.mbps));
     }
   }
 
@@ -140,18 +135,18 @@ final class BenchReport {
     private final transient PathStatus status;
 
     Row(PathStatus status, Series alone) {
-      super(status.pair(), status.state(), status.reason());
+      super(status.pair, status.state, status.reason);
       this.status = status;
       this.sizes = alone.sizes;
       this.mbps = alone.mbps;
     }
 
     RailPair pair() {
-      return status.pair();
+      return status.pair;
     }
 
     private boolean sharesPortWith(Row other) {
-      return pair().local().port().equals(other.pair().local().port());
+      return pair().local.port.equals(other.pair().local.port);
     }
   }
 

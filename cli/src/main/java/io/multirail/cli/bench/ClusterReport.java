@@ -1,6 +1,7 @@
 package io.multirail.cli.bench;
 
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import io.multirail.cli.output.Output;
 import io.multirail.cli.peers.PeerFault;
@@ -11,7 +12,7 @@ import io.multirail.status.PathStatus;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 
 /** What {@code bench} measured of several peers. The fields are the JSON members. */
 final class ClusterReport {
@@ -27,8 +28,8 @@ final class ClusterReport {
     this.oddities = oddities;
     paths = PeerPathRow.of(peers);
     for (SurveyedPeer peer : peers) {
-      if (!peer.obstacle.isEmpty()) {
-        failures.put(peer.name, peer.obstacle);
+      if (peer.obstacle != null) {
+        failures.put(peer.name, peer.obstacle.toString());
       } else if (peer.used().isEmpty() || !lostPaths(peer).isEmpty()) {
         failures.put(
             peer.name,
@@ -40,31 +41,15 @@ final class ClusterReport {
 
   /** Those that fail, unless their local rail works with another of the peer's. */
   static List<PathStatus> lostPaths(SurveyedPeer peer) {
+    Set<String> working =
+        peer.paths.stream().filter(PathStatus::works).map(PathStatus::localRail).collect(toSet());
     return peer.paths.stream()
-        .filter(path -> path.state() == RailState.FAILED)
-        .filter(
-            path ->
-                peer.paths.stream()
-                    .noneMatch(
-                        other ->
-                            SurveyedPeer.works(other)
-                                && other.localRail().equals(path.localRail())))
+        .filter(path -> path.state == RailState.FAILED && !working.contains(path.localRail()))
         .collect(toList());
   }
 
   void print(Output out) {
-    out.table(
-        "PEER|PATH|KIND|STATE|MBIT/S",
-        paths.stream()
-            .map(
-                row ->
-                    List.of(
-                        row.peer,
-                        row.local + " -> " + row.remote,
-                        row.kind,
-                        row.state,
-                        Objects.toString(row.mbps, "-")))
-            .collect(toList()));
+    out.table("PEER|PATH|KIND|STATE|MBIT/S", paths, PeerPathRow::cells);
     out.line("");
     failures.forEach((peer, why) -> out.line("Not measured: " + peer + ": " + why));
     oddities.forEach(odd -> out.line(odd.toString()));

@@ -11,7 +11,6 @@ import io.multirail.cli.peers.PeerPathRow;
 import io.multirail.cli.peers.Survey;
 import io.multirail.cli.peers.SurveyedPeer;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,7 +40,7 @@ public final class DoctorCommand implements Callable<Integer> {
   private @Nullable Path snapshot;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     List<String> names = peers.peers();
     if (snapshot != null && !names.isEmpty()) {
       throw new IllegalArgumentException("a snapshot cannot probe a peer; see `multirail explain`");
@@ -53,7 +52,8 @@ public final class DoctorCommand implements Callable<Integer> {
         names.isEmpty() ? List.of() : survey(peers.withSecret(host), names);
     surveyed.forEach(peer -> findings.addAll(PeerChecks.run(host, peer, names.size() > 1)));
     if (!names.isEmpty()) {
-      SubnetCheck.folding(host.choice().rails()).ifPresent(findings::add);
+      SubnetCheck.folding(host.choice.rails()).ifPresent(findings::add);
+      PeerChecks.farBelowStated(surveyed).ifPresent(findings::add);
     }
     PeerComparison.among(surveyed, peers)
         .forEach(odd -> findings.add(Finding.problem(odd.check, odd.peer, odd.detail, odd.fix)));
@@ -62,18 +62,12 @@ public final class DoctorCommand implements Callable<Integer> {
     return report.healthy ? 0 : 1;
   }
 
-  private List<SurveyedPeer> survey(HostRails host, List<String> names) throws IOException {
+  private List<SurveyedPeer> survey(HostRails host, List<String> names)
+      throws IOException, InterruptedException {
     Survey survey = new Survey(host, peers, out);
-    try {
-      List<SurveyedPeer> surveyed = survey.probe(names);
-      if (survey.isWorthMeasuring(surveyed)) {
-        survey.measure(surveyed, GLANCE);
-      }
-      return surveyed;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("stopped");
-    }
+    List<SurveyedPeer> surveyed = survey.probe(names);
+    survey.measure(surveyed, GLANCE);
+    return surveyed;
   }
 
   /** The fields are the JSON members. */
@@ -103,12 +97,8 @@ public final class DoctorCommand implements Callable<Integer> {
         }
       }
       out.line("");
-      out.line(
-          "Problems: "
-              + count(Finding.Level.PROBLEM)
-              + ". Warnings: "
-              + count(Finding.Level.WARNING)
-              + ".");
+      long warnings = count(Finding.Level.WARNING);
+      out.line("Problems: " + count(Finding.Level.PROBLEM) + ". Warnings: " + warnings + ".");
     }
 
     private long count(Finding.Level level) {

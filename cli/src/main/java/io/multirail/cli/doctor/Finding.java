@@ -1,7 +1,7 @@
 package io.multirail.cli.doctor;
 
 import com.google.gson.annotations.SerializedName;
-import io.multirail.select.Reason;
+import io.multirail.rail.Cause;
 
 /** The outcome of one check. The fields are its JSON members. */
 final class Finding {
@@ -53,11 +53,11 @@ final class Finding {
     return name.matches("[\\w.:/=-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
   }
 
-  static Finding heldBack(String port, Reason why) {
+  static Finding heldBack(String port, Cause why) {
     return warning(
         "protection",
         port,
         "held back: " + why.text(),
-        "if that network may carry the job's data in clear, set " + why.remedy());
+        "if that network may carry the job's data in clear, set " + why.remedy);
   }
 }

@@ -6,6 +6,8 @@ import io.multirail.cli.host.HostRails;
 import io.multirail.host.NetInterface;
 import io.multirail.host.RdmaPort;
 import io.multirail.rail.BandwidthSource;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rail.RailState;
@@ -35,23 +37,20 @@ final class HostChecks {
     checks.rails();
     checks.settings();
     checks.memlock();
-    for (Verdict verdict : host.choice().verdicts()) {
+    for (Verdict verdict : host.choice.verdicts) {
       checks.port(verdict);
-      if (verdict.state() == RailState.USED) {
-        verdict
-            .port()
-            .netInterface()
-            .ifPresent(nic -> checks.nic(verdict.rail().orElseThrow(), nic));
+      if (verdict.state == RailState.USED) {
+        verdict.port.netInterface().ifPresent(nic -> checks.nic(verdict.rail().orElseThrow(), nic));
       }
     }
-    checks.findings.addAll(SubnetCheck.run(host.description(), host.choice().rails()));
+    checks.findings.addAll(SubnetCheck.run(host.description, host.choice.rails()));
     return checks.findings;
   }
 
   private void rails() {
     String used =
-        host.choice().verdicts().stream()
-            .filter(verdict -> verdict.state() == RailState.USED)
+        host.choice.verdicts.stream()
+            .filter(verdict -> verdict.state == RailState.USED)
             .map(Verdict::name)
             .collect(joining(", "));
     findings.add(
@@ -65,18 +64,18 @@ final class HostChecks {
   }
 
   private void settings() {
-    for (String warning : host.choice().settingWarnings()) {
+    for (String warning : host.choice.settingWarnings()) {
       String fix = "correct the name, unless it is meant for other hosts";
       findings.add(Finding.warning("settings", host.name(), warning, fix));
     }
   }
 
   private void memlock() {
-    if (host.description().rdmaPorts().stream().noneMatch(port -> port.kind().isPresent())) {
+    if (host.description.rdmaPorts().stream().noneMatch(port -> port.kind().isPresent())) {
       findings.add(Finding.ok("verbs", host.name(), "no RDMA port, so verbs are not needed"));
       return;
     }
-    OptionalLong limit = host.description().memlockBytes();
+    OptionalLong limit = host.description.memlockBytes();
     String detail = limit.isEmpty() ? "unlimited" : (limit.getAsLong() >> 10) + " KiB";
     findings.add(
         limit.orElse(Long.MAX_VALUE) >= ENOUGH_MEMLOCK_BYTES
@@ -90,20 +89,20 @@ final class HostChecks {
   }
 
   private void port(Verdict verdict) {
-    RdmaPort rdma = verdict.port().verbsPort().orElse(null);
-    String reason = verdict.reason().text();
-    if (verdict.reason().isHeldBack()) {
-      findings.add(Finding.heldBack(verdict.name(), verdict.reason()));
+    RdmaPort rdma = verdict.port.verbsPort().orElse(null);
+    String reason = verdict.reason.text();
+    if (verdict.reason.code == Code.HELD_BACK) {
+      findings.add(Finding.heldBack(verdict.name(), verdict.reason));
     } else if (verdict.isFault()) {
-      // By convention such a reason is "cause; fix".
-      String[] parts = reason.split("; ", 2);
-      String leaveOut = "leave it out with exclude=" + verdict.name();
-      String fix = parts.length == 2 ? parts[1] : "mend that, or " + leaveOut;
-      findings.add(Finding.problem(rdma == null ? "port" : "verbs", verdict.name(), parts[0], fix));
+      Cause why = verdict.reason;
+      String fix =
+          why.fix.isEmpty() ? "mend that, or leave it out with exclude=" + verdict.name() : why.fix;
+      findings.add(
+          Finding.problem(rdma == null ? "port" : "verbs", verdict.name(), why.detail, fix));
     } else if (rdma != null && verdict.rail().isPresent()) {
       findings.add(Finding.ok("verbs", verdict.name(), "active, with an IP address"));
-      if (verdict.rail().get().kind() == RailKind.ROCE) {
-        findings.addAll(RoceCheck.run(rdma, verdict.rail().get(), host.settings()));
+      if (verdict.rail().get().kind == RailKind.ROCE) {
+        findings.addAll(RoceCheck.run(rdma, verdict.rail().get(), host.settings));
       }
     } else if (verdict.isDown()) {
       String fix =
@@ -116,17 +115,17 @@ final class HostChecks {
   }
 
   private void nic(Rail rail, NetInterface nic) {
-    if (rail.bandwidthSource() == BandwidthSource.DETECTED
-        && rail.bandwidthMbps() >= JUMBO_FRAMES_PAY_FROM_MBPS
-        && rail.mtu() <= STANDARD_MTU
+    if (rail.bandwidthSource == BandwidthSource.DETECTED
+        && rail.bandwidthMbps >= JUMBO_FRAMES_PAY_FROM_MBPS
+        && rail.mtu <= STANDARD_MTU
         && !nic.isIpoib()) {
       findings.add(
           Finding.warning(
               "mtu",
-              rail.name(),
-              "MTU " + rail.mtu() + " costs CPU and speed at " + rail.bandwidthMbps() + " Mbit/s",
+              rail.name,
+              "MTU " + rail.mtu + " costs CPU and speed at " + rail.bandwidthMbps + " Mbit/s",
               "if every host and switch of this network can take it: ip link set "
-                  + Finding.shellWord(rail.interfaceName())
+                  + Finding.shellWord(rail.interfaceName)
                   + " mtu 9000"));
     }
     String driver = nic.physical().driver();
@@ -134,7 +133,7 @@ final class HostChecks {
       findings.add(
           Finding.warning(
               "virtual-nic",
-              rail.name(),
+              rail.name,
               "a virtual NIC without SR-IOV (" + driver + "), so the hypervisor limits its speed",
               "switch on SR-IOV for this machine (enhanced or accelerated networking)"));
     }

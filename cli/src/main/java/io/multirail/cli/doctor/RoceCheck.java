@@ -2,7 +2,6 @@ package io.multirail.cli.doctor;
 
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
-import io.multirail.host.NetInterface;
 import io.multirail.host.RdmaPort;
 import io.multirail.rail.Rail;
 import java.util.ArrayList;
@@ -23,7 +22,7 @@ final class RoceCheck {
       findings.add(
           Finding.warning(
               "roce-loss",
-              rail.name(),
+              rail.name,
               "the card has lost or reordered packets since it started: " + lost,
               "if these counts rise under load, set rdma.tos to the class for which the switches have PFC or ECN"));
     }
@@ -35,13 +34,12 @@ final class RoceCheck {
     OptionalInt tos = stated.isPresent() ? stated : port.defaultTos();
     String show =
         "`dcb pfc show dev "
-            + Finding.shellWord(
-                port.netInterface().map(NetInterface::name).orElse(rail.interfaceName()))
+            + Finding.shellWord(port.netInterface.map(each -> each.name).orElse(rail.interfaceName))
             + "`";
     if (tos.isEmpty()) {
       return Finding.ok(
           "roce-class",
-          rail.name(),
+          rail.name,
           "rdma.tos is not set, and the host's default is hidden; it is 0, usually a lossy class, unless cma_roce_tos has changed it. "
               + show
               + " lists the priorities that have flow control");
@@ -51,15 +49,12 @@ final class RoceCheck {
         String.format(
             "type of service %d (DSCP %d, usually priority %d), from %s",
             value, value >> 2, value >> 5, stated.isPresent() ? "rdma.tos" : "the host's default");
-    return value == 0 && stated.isEmpty()
-        ? Finding.warning(
-            "roce-class",
-            rail.name(),
-            detail + ", which is usually a lossy class",
-            "set rdma.tos to the value that your network has for RoCE; 106 is common")
-        : Finding.ok(
-            "roce-class",
-            rail.name(),
-            detail + ". " + show + " tells whether that priority has flow control");
+    if (value == 0 && stated.isEmpty()) {
+      String fix = "set rdma.tos to the value that your network has for RoCE; 106 is common";
+      return Finding.warning(
+          "roce-class", rail.name, detail + ", which is usually a lossy class", fix);
+    }
+    detail += ". " + show + " tells whether that priority has flow control";
+    return Finding.ok("roce-class", rail.name, detail);
   }
 }

@@ -4,6 +4,7 @@ import static io.multirail.cli.doctor.Finding.shellWord;
 import static java.util.stream.Collectors.joining;
 
 import io.multirail.host.HostDescription;
+import io.multirail.host.ThisHost;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailPair;
 import io.multirail.select.ArpFolding;
@@ -27,7 +28,7 @@ final class SubnetCheck {
   static List<Finding> run(HostDescription host, List<Rail> rails) {
     List<List<Rail>> subnets = new ArrayList<>();
     Map<String, String> wires = new HashMap<>();
-    host.interfaces().forEach(nic -> wires.put(nic.name(), nic.physical().name()));
+    host.interfaces().forEach(nic -> wires.put(nic.name, nic.physical().name));
     // A NIC that counts as one rail with another shows among that rail's addresses.
     Stream.concat(
             rails.stream(), rails.stream().flatMap(rail -> rail.atEachAddress().stream().skip(1)))
@@ -40,8 +41,8 @@ final class SubnetCheck {
         findings.add(routing(host, subnet, table));
         table += subnet.size();
       }
-      if (subnet.stream().map(Rail::mtu).distinct().count() > 1) {
-        String mtus = subnet.stream().map(r -> Integer.toString(r.mtu())).collect(joining(" and "));
+      if (subnet.stream().map(each -> each.mtu).distinct().count() > 1) {
+        String mtus = subnet.stream().map(r -> Integer.toString(r.mtu)).collect(joining(" and "));
         findings.add(
             Finding.warning(
                 "mtu", names(subnet), "one subnet, but MTUs " + mtus, "give them the same MTU"));
@@ -57,7 +58,7 @@ final class SubnetCheck {
             .noneMatch(
                 other ->
                     Objects.equals(
-                        wires.get(other.interfaceName()), wires.get(rail.interfaceName())))) {
+                        wires.get(other.interfaceName), wires.get(rail.interfaceName)))) {
           subnet.add(rail);
         }
         return;
@@ -75,11 +76,11 @@ final class SubnetCheck {
     }
     List<String> risks = new ArrayList<>();
     if (subnet.get(0).address() instanceof Inet4Address) {
-      if (subnet.stream().anyMatch(r -> host.ipv4Setting(r.interfaceName(), "arp_ignore") == 0)) {
+      if (subnet.stream().anyMatch(r -> host.ipv4Setting(r.interfaceName, "arp_ignore") == 0)) {
         risks.add("each answers ARP for the others");
       }
       if (subnet.stream()
-          .anyMatch(r -> host.ipv4Setting(r.interfaceName(), "rp_filter") == STRICT_RP_FILTER)) {
+          .anyMatch(r -> host.ipv4Setting(r.interfaceName, "rp_filter") == STRICT_RP_FILTER)) {
         risks.add("strict rp_filter drops what arrives on all but the first");
       }
     }
@@ -95,8 +96,8 @@ final class SubnetCheck {
     int table = firstTable;
     for (Rail rail : subnet) {
       String ip = rail.address() instanceof Inet4Address ? "ip" : "ip -6";
-      String device = shellWord(rail.interfaceName());
-      fix.add(ip + " route add " + rail.subnet().network() + " dev " + device + " table " + table);
+      String device = shellWord(rail.interfaceName);
+      fix.add(ip + " route add " + rail.subnet.network() + " dev " + device + " table " + table);
       fix.add(ip + " rule add from " + rail.address().getHostAddress() + " table " + table);
       table++;
     }
@@ -105,18 +106,14 @@ final class SubnetCheck {
   }
 
   private static String names(List<Rail> subnet) {
-    return subnet.stream().map(Rail::interfaceName).collect(joining(", "));
+    return subnet.stream().map(each -> each.interfaceName).collect(joining(", "));
   }
 
   /** Reads the host's ARP table as it is now, since probes have filled it. */
   static Optional<Finding> folding(List<Rail> rails) throws IOException {
-    return ArpFolding.find(HostDescription.ofThisHost(), rails)
-        .map(
-            found ->
-                Finding.warning(
-                    "subnet",
-                    found.interfaceNames(),
-                    "they fold onto one NIC: " + found.cause(),
-                    "on every host: " + ArpFolding.FIX));
+    String fix = "on every host: " + ArpFolding.FIX;
+    String folded = "they fold onto one NIC: ";
+    return ArpFolding.find(new ThisHost().scan(), rails)
+        .map(each -> Finding.warning("subnet", each.interfaceNames(), folded + each.cause(), fix));
   }
 }

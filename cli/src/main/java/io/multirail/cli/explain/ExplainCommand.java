@@ -1,7 +1,5 @@
 package io.multirail.cli.explain;
 
-import static java.util.stream.Collectors.toList;
-
 import io.multirail.cli.host.HostRails;
 import io.multirail.cli.host.SettingsOptions;
 import io.multirail.cli.output.Output;
@@ -57,42 +55,38 @@ public final class ExplainCommand implements Callable<Integer> {
       from = a.name();
       to = b.name();
       PathSelection selection = select(a, b);
-      for (RailPair pair : selection.active()) {
+      for (RailPair pair : selection.active) {
         String why = pair.sameSubnet() ? "same subnet" : "different subnets: needs a route";
-        if (pair.local().standsFor().isPresent()) {
+        if (pair.local.standsFor().isPresent()) {
           why += ", by link-local addresses";
-        } else if (!pair.sameSubnet()
-            && pair.local().isOwnAddress()
-            && pair.remote().isOwnAddress()) {
+        } else if (!pair.sameSubnet() && pair.local.own && pair.remote.own) {
           why = "the way that the job itself goes";
         }
         paths.add(new Row(pair, RailState.USED, why, selection.expectedShare(pair)));
       }
-      selection
-          .standbyReasons()
-          .forEach(
-              (pair, why) -> {
-                if (selection.active().stream().noneMatch(pair::joinsSameRails)) {
-                  paths.add(new Row(pair, RailState.STANDBY, why.toString(), 0));
-                }
-              });
+      selection.standbyReasons.forEach(
+          (pair, why) -> {
+            if (selection.active.stream().noneMatch(pair::joinsSameRails)) {
+              paths.add(new Row(pair, RailState.STANDBY, why.toString(), 0));
+            }
+          });
       addUnused(a, selection);
       addUnused(b, select(b, a));
     }
 
     private static PathSelection select(HostRails near, HostRails far) {
-      return PathSelector.select(
-          near.choice().rails(), far.choice().rails(), near.settings(), Set.of());
+      return PathSelector.select(near.choice.rails(), far.choice.rails(), near.settings, Set.of());
     }
 
     private void addUnused(HostRails host, PathSelection selection) {
-      selection.leftOut().forEach((rail, why) -> unused.add(new Unused(host, rail.name(), why)));
-      for (Verdict verdict : host.choice().verdicts()) {
-        if (verdict.state() == RailState.IDLE) {
-          unused.add(new Unused(host, verdict.name(), verdict.reason().toString()));
+      selection.leftOut.forEach(
+          (rail, why) -> unused.add(new Unused(host, rail.name, why.toString())));
+      for (Verdict verdict : host.choice.verdicts) {
+        if (verdict.state == RailState.IDLE) {
+          unused.add(new Unused(host, verdict.name(), verdict.reason.toString()));
         }
       }
-      warnings.addAll(host.choice().warnings());
+      warnings.addAll(host.choice.warnings());
     }
 
     void print(Output out) {
@@ -101,15 +95,11 @@ public final class ExplainCommand implements Callable<Integer> {
       } else {
         out.line(from + " fetches from " + to + " over these paths, if they pass their probes:");
         out.line("");
-        out.table(
-            "LOCAL|REMOTE|KIND|MBIT/S|EXCLUSIVITY|SHARE|STATE|WHY",
-            paths.stream().map(Row::cells).collect(toList()));
+        out.table("LOCAL|REMOTE|KIND|MBIT/S|EXCLUSIVITY|SHARE|STATE|WHY", paths, Row::cells);
       }
       if (!unused.isEmpty()) {
         out.line("");
-        out.table(
-            "HOST|UNUSED PORT|WHY",
-            unused.stream().map(u -> List.of(u.host, u.name, u.reason)).collect(toList()));
+        out.table("HOST|UNUSED PORT|WHY", unused, u -> List.of(u.host, u.name, u.reason));
       }
       warnings.forEach(warning -> out.line("Warning: " + warning));
     }
@@ -127,16 +117,9 @@ public final class ExplainCommand implements Callable<Integer> {
       this.expectedShare = expectedShare;
     }
 
-    List<String> cells() {
-      return List.of(
-          local,
-          remote,
-          kind,
-          Integer.toString(bandwidthMbps),
-          Integer.toString(exclusivity),
-          Output.percent(expectedShare),
-          state,
-          reason);
+    List<?> cells() {
+      String share = Output.percent(expectedShare);
+      return List.of(local, remote, kind, bandwidthMbps, exclusivity, share, state, reason);
     }
   }
 

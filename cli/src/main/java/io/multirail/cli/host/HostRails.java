@@ -1,12 +1,11 @@
 package io.multirail.cli.host;
 
-import io.multirail.cli.peers.TestData;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
 import io.multirail.host.HostDescription;
 import io.multirail.host.NeighbourRoutes;
-import io.multirail.host.RouteLookup;
+import io.multirail.host.ThisHost;
 import io.multirail.rail.RailState;
 import io.multirail.security.Encryption;
 import io.multirail.security.Proofs;
@@ -20,8 +19,6 @@ import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -32,14 +29,13 @@ public final class HostRails {
 
   private static final int SECRET_BYTES = 32;
 
-  private final HostDescription description;
-  private final Settings settings;
-  private final LocalRails choice;
-  private final Security security;
+  /** Test data needs no secret. */
+  private static final Security OPEN = Security.open(APPLICATION);
 
-  private HostRails(HostDescription description, Settings settings, LocalRails choice) {
-    this(description, settings, choice, Security.open(APPLICATION));
-  }
+  public final HostDescription description;
+  public final Settings settings;
+  public final LocalRails choice;
+  private final Security security;
 
   private HostRails(
       HostDescription description, Settings settings, LocalRails choice, Security security) {
@@ -54,12 +50,11 @@ public final class HostRails {
     HostDescription description = snapshot.description();
     Settings settings = options.withHostFile(snapshot.hostFile(), "the host file saved in " + file);
     ProcessFacts process = options.process(description, snapshot.ownAddress());
-    return new HostRails(description, settings, LocalRails.choose(description, settings, process));
+    return new HostRails(
+        description, settings, LocalRails.choose(description, settings, process), OPEN);
   }
 
-  /**
-   * This host. It loads each rail's transport, to learn of missing libraries, but opens no port.
-   */
+  /** This host. It loads the transports to learn of missing libraries, but opens no port. */
   public static HostRails live(SettingsOptions options) throws IOException {
     return live(options, UnaryOperator.identity());
   }
@@ -73,27 +68,23 @@ public final class HostRails {
       throws IOException {
     Settings settings = options.forThisHost();
     HostDescription description =
-        NeighbourRoutes.added(HostDescription.ofThisHost(), options.ownAddress());
+        NeighbourRoutes.added(new ThisHost().scan(), options.ownAddress());
     ProcessFacts process = options.process(description, options.ownAddress());
     LocalRails wanted = LocalRails.choose(description, settings, process);
-    Security security =
-        options.encryptionDemand().map(HostRails::encrypted).orElse(Security.open(APPLICATION));
-    Map<String, String> unusable = new HashMap<>();
+    Security security = options.encryptionDemand().map(HostRails::encrypted).orElse(OPEN);
     try (Engine engine =
         trial
             .apply(
                 Engine.builder(settings, security)
                     .rails(wanted.rails())
-                    .protection(wanted.protection()))
+                    .protection(wanted.protection))
             .start()) {
-      engine.status().rails().stream()
-          .filter(rail -> rail.state() == RailState.IDLE)
-          .forEach(rail -> unusable.put(rail.name(), rail.reason()));
+      engine.status().rails.stream()
+          .filter(rail -> rail.state == RailState.IDLE)
+          .forEach(rail -> process.unusable.put(rail.name, rail.reason));
     }
     return new HostRails(
-        description,
-        settings,
-        LocalRails.choose(description, settings, process.withUnusable(unusable)));
+        description, settings, LocalRails.choose(description, settings, process), OPEN);
   }
 
   private static Security encrypted(String demandedBy) {
@@ -104,19 +95,12 @@ public final class HostRails {
   /** The paths that a job here would choose to that peer, by this host's present routes. */
   public PathSelection pathsTo(Advertisement peer) {
     PeerProtection passage =
-        choice
-            .protection()
-            .towards(
-                peer.jobAddress().orElse(null),
-                peer::tcpPortAt,
-                RouteLookup.ofThisHost(),
-                PeerProtection.OPEN);
+        choice.protection.towards(
+            peer.jobAddress().orElse(null),
+            peer::tcpPortAt,
+            new ThisHost().routes(),
+            PeerProtection.OPEN);
     return PathSelector.select(choice.rails(), peer.rails(), settings, Set.of(), passage);
-  }
-
-  /** An engine that speaks with other {@code multirail} commands. Test data needs no secret. */
-  public static EngineBuilder engine(Settings settings) {
-    return Engine.builder(settings, Security.open(APPLICATION)).peerTimeout(PEER_TIMEOUT);
   }
 
   /** An engine on this host's rails. */
@@ -129,7 +113,7 @@ public final class HostRails {
     return Engine.builder(other, security)
         .peerTimeout(PEER_TIMEOUT)
         .name(name())
-        .protection(choice.protection());
+        .protection(choice.protection);
   }
 
   /** For peers that are shuffle services with {@code spark.authenticate}. */
@@ -139,22 +123,10 @@ public final class HostRails {
 
   /** An engine whose rails follow this host and its host file. */
   public EngineBuilder followingEngine(SettingsOptions options) {
-    return engine(settings).name(name()).ordinal(options.executor()).ownHost(options.ownHost());
+    return engineWith(settings).ordinal(options.executor()).ownHost(options.ownHost());
   }
 
   public String name() {
     return description.hostName();
-  }
-
-  public HostDescription description() {
-    return description;
-  }
-
-  public Settings settings() {
-    return settings;
-  }
-
-  public LocalRails choice() {
-    return choice;
   }
 }

@@ -11,9 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/**
- * Reads what {@code --file} names: Spark's own file as Spark does, and any other as a host file.
- */
+/** Reads {@code --file}: Spark's own file as Spark does, and any other as a host file. */
 final class SettingsFile {
 
   /** What no host file has: another of Spark's keys, or a line that goes on in the next. */

@@ -78,13 +78,13 @@ public final class SettingsOptions {
       throw new IllegalArgumentException(
           "--address " + address + " is no address of " + host.hostName());
     }
-    return new ProcessFacts(executor, own).withEncryption(encryptionDemand().isPresent());
+    return new ProcessFacts(executor, own, encryptionDemand().isPresent());
   }
 
   /** The setting of Spark's that would put the job's rails under TLS. */
   Optional<String> encryptionDemand() throws IOException {
     Map<String, String> values = new HashMap<>();
-    stated().forEach(each -> values.put(each.key().strip(), each.value().strip()));
+    stated().forEach(each -> values.put(each.key.strip(), each.value.strip()));
     return ENCRYPTING.stream()
         .filter(keys -> keys.stream().allMatch(key -> Boolean.parseBoolean(values.get(key))))
         .map(keys -> keys.get(0))
@@ -103,7 +103,7 @@ public final class SettingsOptions {
   /** For another host, whose host file is not here but was saved with its description. */
   public Settings withHostFile(Map<String, String> saved, String place) throws IOException {
     List<Assignment> all = job();
-    all.add(new Assignment(Keys.HOST_FILE.name(), "", ""));
+    all.add(new Assignment(Keys.HOST_FILE.name, "", ""));
     saved.forEach((key, value) -> all.add(new Assignment(key, value, place)));
     return Settings.of(all);
   }

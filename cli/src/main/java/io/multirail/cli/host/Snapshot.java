@@ -37,7 +37,7 @@ public final class Snapshot {
     Snapshot snapshot = new Snapshot();
     snapshot.formatVersion = HostDescription.FORMAT_VERSION;
     snapshot.hostFile = hostFile;
-    snapshot.facts = host.facts();
+    snapshot.facts = host.facts;
     host.addresses()
         .forEach(
             (name, list) ->
@@ -51,7 +51,7 @@ public final class Snapshot {
   }
 
   Optional<InetAddress> ownAddress() {
-    return Optional.ofNullable(ownAddress).map(text -> Cidr.parse(text).address());
+    return Optional.ofNullable(ownAddress).map(text -> Cidr.parse(text).address);
   }
 
   /** Throws {@link IllegalArgumentException}, naming the file, if it is no snapshot. */

@@ -76,14 +76,8 @@ public final class ImportMcaCommand implements Callable<Integer> {
     result.settings.forEach((key, value) -> out.line(Keys.sparkLine(key, value)));
     result.notes.forEach(note -> out.line("# " + note));
     for (McaImport.Skipped skipped : result.notCarriedOver) {
-      out.line(
-          "# Not carried over: "
-              + skipped.name
-              + " = "
-              + skipped.value
-              + " ("
-              + skipped.reason
-              + ")");
+      String parameter = skipped.name + " = " + skipped.value;
+      out.line("# Not carried over: " + parameter + " (" + skipped.reason + ")");
     }
   }
 }

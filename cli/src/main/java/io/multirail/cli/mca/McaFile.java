@@ -36,8 +36,8 @@ final class McaFile {
   }
 
   static Assignment withoutPrefix(Assignment variable) {
-    String name = variable.key().substring(variable.isUnder(VARIABLE) ? VARIABLE.length() : 0);
-    return new Assignment(name, variable.value(), variable.place());
+    String name = variable.key.substring(variable.isUnder(VARIABLE) ? VARIABLE.length() : 0);
+    return new Assignment(name, variable.value, variable.place);
   }
 
   /** A command may be wrapped anywhere, with or without backslashes. Other words are not ours. */

@@ -42,7 +42,7 @@ final class McaImport {
 
   /** The last of a name wins. A value that is wrong for its setting is an error, with its place. */
   McaImport(List<Assignment> given) {
-    given.forEach(each -> parameters.put(each.key().toLowerCase(Locale.ROOT), each));
+    given.forEach(each -> parameters.put(each.key.toLowerCase(Locale.ROOT), each));
     Assignment btl = parameters.remove("btl");
     Optional<String> bypass = layerWithoutBtls();
     if (btl != null && bypass.isPresent()) {
@@ -69,7 +69,7 @@ final class McaImport {
   /** UCX and the MTLs drive the cards themselves. Their users switch openib off, and not RDMA. */
   private Optional<String> layerWithoutBtls() {
     return Optional.ofNullable(parameters.get("pml"))
-        .map(pml -> pml.value().toLowerCase(Locale.ROOT))
+        .map(pml -> pml.value.toLowerCase(Locale.ROOT))
         .filter(pml -> !pml.startsWith("^"))
         .filter(pml -> Values.list(pml).stream().anyMatch(PMLS_WITHOUT_BTLS::contains));
   }
@@ -78,14 +78,14 @@ final class McaImport {
   private void preferInclude(String btl) {
     Assignment include = parameters.get("btl_" + btl + "_if_include");
     Assignment exclude = parameters.get("btl_" + btl + "_if_exclude");
-    if (include != null && exclude != null && !include.value().isEmpty()) {
+    if (include != null && exclude != null && !include.value.isEmpty()) {
       parameters.remove("btl_" + btl + "_if_exclude");
       skip(exclude, "Open MPI does not apply it beside btl_" + btl + "_if_include");
     }
   }
 
   private void chooseBtls(Assignment btl) {
-    String value = btl.value().toLowerCase(Locale.ROOT);
+    String value = btl.value.toLowerCase(Locale.ROOT);
     if (value.lastIndexOf('^') > 0) {
       throw new SettingsException(describe(btl) + ": one ^ at the start negates the whole list");
     }
@@ -118,7 +118,7 @@ final class McaImport {
       skip(parameter, "not a parameter of the tcp or openib BTL");
     } else if (!btls.contains(parts.group(1))) {
       skip(parameter, "btl leaves out " + parts.group(1));
-    } else if (parameter.value().isEmpty()) {
+    } else if (parameter.value.isEmpty()) {
       skip(parameter, "it has no value");
     } else {
       convert(parts.group(1), parts.group(2), parameter);
@@ -126,7 +126,7 @@ final class McaImport {
   }
 
   private void convert(String btl, String what, Assignment parameter) {
-    String value = parameter.value();
+    String value = parameter.value;
     Matcher ofOneRail = OF_ONE_RAIL.matcher(what);
     if (Set.of("exclusivity", "bandwidth", "latency").contains(what)) {
       kindsOf(btl).forEach(kind -> set(kind + "." + what, value));
@@ -143,10 +143,7 @@ final class McaImport {
       setSmaller("eagerLimit", value);
     } else if (what.equals("max_send_size")) {
       setSmaller("sliceSize", value);
-      note(
-          "A sliceSize far below the default of "
-              + Keys.SLICE_SIZE.defaultText()
-              + " costs speed.");
+      note("A sliceSize far below the default of " + Keys.SLICE_SIZE.defaultText + " costs speed.");
     } else if (what.equals("ignore_locality")) {
       set("locality", Values.bool(value) ? "ignore" : "nearest");
     } else if (what.equals("port_min_v4") || what.equals("port_range_v4")) {
@@ -159,7 +156,7 @@ final class McaImport {
   private void exclude(String btl, Assignment parameter) {
     List<String> ports = new ArrayList<>();
     boolean hitsVerbs = btl.equals("tcp") && btls.contains("openib");
-    for (String port : Values.list(parameter.value())) {
+    for (String port : Values.list(parameter.value)) {
       if (hitsVerbs && port.toLowerCase(Locale.ROOT).startsWith("ib")) {
         skip(parameter, "excluding " + port + " would stop verbs on that port too");
       } else if (btl.equals("tcp") && port.matches("[a-zA-Z][^/*]*")) {
@@ -193,8 +190,8 @@ final class McaImport {
   private void portRange() {
     Assignment min = parameters.get("btl_tcp_port_min_v4");
     Assignment count = parameters.get("btl_tcp_port_range_v4");
-    int first = min == null ? 1024 : Values.integer(1, 65_535).apply(min.value());
-    int ports = count == null ? 65_535 : Values.integer(1, 65_535).apply(count.value());
+    int first = min == null ? 1024 : Values.integer(1, 65_535).apply(min.value);
+    int ports = count == null ? 65_535 : Values.integer(1, 65_535).apply(count.value);
     set("portRange", first + "-" + Math.min(65_535, first + ports - 1));
   }
 
@@ -238,7 +235,7 @@ final class McaImport {
   }
 
   private static String describe(Assignment parameter) {
-    return parameter.place() + ": " + parameter.key();
+    return parameter.place + ": " + parameter.key;
   }
 
   static final class Skipped {
@@ -247,8 +244,8 @@ final class McaImport {
     final String reason;
 
     Skipped(Assignment parameter, String reason) {
-      this.name = parameter.key().toLowerCase(Locale.ROOT);
-      this.value = parameter.value();
+      this.name = parameter.key.toLowerCase(Locale.ROOT);
+      this.value = parameter.value;
       this.reason = reason;
     }
   }

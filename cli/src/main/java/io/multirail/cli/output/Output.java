@@ -5,6 +5,7 @@ import com.google.gson.GsonBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -33,9 +34,7 @@ public final class Output {
     }
   }
 
-  /**
-   * Prints the report's fields as JSON if that was asked for, and otherwise runs {@code asText}.
-   */
+  /** Prints the report's fields if JSON was asked for, and otherwise runs {@code asText}. */
   public void print(Object report, Runnable asText) {
     if (json) {
       command.commandLine().getOut().println(toJson(report));
@@ -52,23 +51,18 @@ public final class Output {
     command.commandLine().getErr().println(printable(text));
   }
 
-  /** Aligns rows under a header, which is given as words between bars. */
-  public void table(String header, List<List<String>> rows) {
-    List<List<String>> all = new ArrayList<>(List.of(List.of(header.split("\\|", -1))));
-    all.addAll(rows);
-    int[] widths = new int[all.get(0).size()];
-    for (List<String> row : all) {
-      for (int i = 0; i < widths.length; i++) {
-        widths[i] = Math.max(widths[i], row.get(i).length());
-      }
+  /** Aligns a row for each item under a header, which is given as words between bars. */
+  public <T> void table(String header, List<T> items, Function<T, List<?>> cells) {
+    List<List<?>> rows = new ArrayList<>(List.of(List.of(header.split("\\|", -1))));
+    items.forEach(item -> rows.add(cells.apply(item)));
+    StringBuilder form = new StringBuilder();
+    for (int i = 0; i < rows.get(0).size(); i++) {
+      int column = i;
+      int width =
+          rows.stream().mapToInt(row -> row.get(column).toString().length()).max().orElse(0);
+      form.append("%-" + (width + 2) + "s");
     }
-    for (List<String> row : all) {
-      StringBuilder text = new StringBuilder();
-      for (int i = 0; i < widths.length; i++) {
-        text.append(row.get(i)).append(" ".repeat(widths[i] - row.get(i).length() + 2));
-      }
-      line(text.toString());
-    }
+    rows.forEach(row -> line(String.format(form.toString(), row.toArray())));
   }
 
   public static String toJson(Object report) {

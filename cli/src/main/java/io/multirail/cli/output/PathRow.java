@@ -11,11 +11,11 @@ public class PathRow {
   public final String state;
   public final String reason;
 
-  public PathRow(RailPair pair, RailState state, String reason) {
-    this.local = pair.local().name();
-    this.remote = pair.remote().name();
-    this.kind = pair.local().kind().toString();
+  public PathRow(RailPair pair, RailState state, Object reason) {
+    this.local = pair.local.name;
+    this.remote = pair.remote.name;
+    this.kind = pair.local.kind.toString();
     this.state = state.toString();
-    this.reason = reason;
+    this.reason = reason.toString();
   }
 }

@@ -28,8 +28,8 @@ public final class ChosenPaths {
     this.host = host;
     this.pairs = pairs;
     Map<Rail, Integer> ports = new LinkedHashMap<>();
-    pairs.forEach(pair -> ports.put(pair.remote(), whole.addressOf(pair.remote()).getPort()));
-    peer = new Advertisement(whole.processId(), whole.name(), ports);
+    pairs.forEach(pair -> ports.put(pair.remote, whole.addressOf(pair.remote).getPort()));
+    peer = new Advertisement(whole.processId, whole.name, ports);
   }
 
   public Engine start() throws IOException {
@@ -38,13 +38,12 @@ public final class ChosenPaths {
 
   public Engine start(Map<String, String> moreSettings, UnaryOperator<Rail> change)
       throws IOException {
-    Map<String, String> settings = host.settings().stated();
-    settings.remove(Keys.HOST_FILE.name());
+    Map<String, String> settings = host.settings.stated();
+    settings.remove(Keys.HOST_FILE.name);
     settings.put(
-        Keys.PAIRS.name(),
-        pairs.stream().map(p -> p.local() + "=" + p.remote()).collect(joining(",")));
+        Keys.PAIRS.name, pairs.stream().map(p -> p.local + "=" + p.remote).collect(joining(",")));
     settings.putAll(moreSettings);
-    List<Rail> rails = pairs.stream().map(RailPair::local).map(change).collect(toList());
+    List<Rail> rails = pairs.stream().map(each -> each.local).map(change).collect(toList());
     return host.engineWith(Settings.of(settings)).rails(rails).start();
   }
 

@@ -6,8 +6,9 @@ import io.multirail.block.BlockData;
 import io.multirail.block.FetchException;
 import io.multirail.block.FetchListener;
 import io.multirail.block.FetchSession;
+import io.multirail.cli.host.TestData;
 import io.multirail.engine.Engine;
-import io.multirail.status.RailStatus;
+import io.multirail.status.RailSnapshot;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.time.Duration;
@@ -62,10 +63,8 @@ public final class Meter {
         long now = System.nanoTime();
         if (now - nextPoll >= 0) {
           nextPoll = now + MILLISECONDS.toNanos(POLL_MILLIS);
-          for (RailStatus rail : engine.status().rails()) {
-            rates
-                .computeIfAbsent(rail.name(), name -> new Rate())
-                .observe(now, rail.fetchedBytes());
+          for (RailSnapshot rail : engine.status().rails) {
+            rates.computeIfAbsent(rail.name, name -> new Rate()).observe(now, rail.fetchedBytes);
           }
           // By the counters' steps, or a server that is slow to begin would be rated by its first
           // burst.
@@ -114,7 +113,7 @@ public final class Meter {
     private void checkFailure() throws IOException {
       FetchException cause = failure;
       if (cause != null) {
-        throw new IOException("the measurement broke off: " + cause.getMessage(), cause);
+        throw cause;
       }
     }
 

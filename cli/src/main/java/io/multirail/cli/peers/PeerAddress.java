@@ -2,7 +2,6 @@ package io.multirail.cli.peers;
 
 import io.multirail.locate.AdvertisementPort;
 import io.multirail.locate.ServerFacts;
-import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -20,17 +19,13 @@ public final class PeerAddress {
 
   private PeerAddress() {}
 
-  public static Advertisement ask(String peer) throws IOException {
-    return askForFacts(peer, DEFAULT_PORT).rails();
-  }
-
-  public static ServerFacts askForFacts(String peer, int defaultPort) throws IOException {
+  public static ServerFacts ask(String peer, int defaultPort) throws IOException {
     boolean bareIpv6 = peer.matches("[^\\[]*:.*:.*");
     Matcher parts = WITH_PORT.matcher(bareIpv6 ? "[" + peer + "]" : peer);
     if (!parts.matches()) {
       throw new IllegalArgumentException("the peer \"" + peer + "\" is not " + SYNTAX);
     }
     int port = parts.group(2) == null ? defaultPort : Integer.parseInt(parts.group(2));
-    return AdvertisementPort.askForFacts(new InetSocketAddress(parts.group(1), port), TIMEOUT);
+    return AdvertisementPort.ask(new InetSocketAddress(parts.group(1), port), TIMEOUT);
   }
 }

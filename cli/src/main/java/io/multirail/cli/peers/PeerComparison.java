@@ -24,161 +24,118 @@ public final class PeerComparison {
   /** Or below this part of another path to the same peer that claims no more. Wires do differ. */
   private static final double OF_OTHER_RAILS = 0.2;
 
+  private static final String CHECK_LINK =
+      "check the cable, the transceiver and the speed that the link has agreed on";
+  private static final String CHECK_ERRORS =
+      "check that rail's cable, switch port and error counters at both ends; if it is meant to be"
+          + " slow, state its bandwidth";
+
   private final List<SurveyedPeer> all;
+  private final SurveyedPeer peer;
   private final List<PeerFault> found = new ArrayList<>();
 
-  private PeerComparison(List<SurveyedPeer> all) {
+  private PeerComparison(SurveyedPeer peer, List<SurveyedPeer> all) {
+    this.peer = peer;
     this.all = all;
   }
 
   /** Leaves peers that do not answer, and paths that fail, to the caller. */
   public static List<PeerFault> among(List<SurveyedPeer> peers, PeerOptions demands) {
-    PeerComparison odd =
-        new PeerComparison(peers.stream().filter(peer -> peer.facts != null).collect(toList()));
-    for (SurveyedPeer peer : odd.all) {
-      odd.checkRails(peer);
-      odd.checkSpeeds(peer);
-      odd.checkDemands(peer, demands);
+    List<SurveyedPeer> answering =
+        peers.stream().filter(peer -> peer.facts != null).collect(toList());
+    List<PeerFault> faults = new ArrayList<>();
+    for (SurveyedPeer peer : answering) {
+      PeerComparison comparison = new PeerComparison(peer, answering);
+      comparison.checkHost();
+      railsOf(peer).values().forEach(comparison::checkRail);
+      for (RailPair pair : peer.mbps.keySet()) {
+        whySlow(peer, pair, answering)
+            .ifPresent(why -> comparison.add("slow-rail", why, CHECK_ERRORS));
+      }
+      comparison.checkDemands(demands);
+      faults.addAll(comparison.found);
     }
-    return odd.found;
+    return faults;
   }
 
   public static Optional<String> whySlow(SurveyedPeer peer, RailPair pair, List<SurveyedPeer> all) {
-    Long mbps = peer.mbps.get(pair);
+    Long mbps = peer.overWires().get(pair);
     if (mbps == null) {
       return Optional.empty();
     }
     long[] others =
         all.stream()
-            .flatMap(each -> each.mbps.entrySet().stream())
-            .filter(each -> each.getKey().local().name().equals(pair.local().name()))
+            .flatMap(each -> each.overWires().entrySet().stream())
+            .filter(each -> each.getKey().local.name.equals(pair.local.name))
             .mapToLong(Map.Entry::getValue)
             .sorted()
             .toArray();
     long median = others[others.length / 2];
     String carries =
-        "its rail " + pair.remote().name() + " (" + pair + ") carries " + mbps + " Mbit/s, where ";
+        "its rail " + pair.remote + " (" + pair + ") carries " + mbps + " Mbit/s, where ";
     if ((double) mbps < OF_OTHER_PEERS * (double) median) {
       return Optional.of(carries + "the other peers' carry " + median);
     }
     // Where all peers are alike, so is the site's design.
-    return peer.mbps.entrySet().stream()
-        .filter(other -> all.size() < 3 && other.getKey().local().kind() == pair.local().kind())
-        .filter(
-            other ->
-                other.getKey().bandwidthMbps() <= pair.bandwidthMbps()
-                    && (double) mbps < OF_OTHER_RAILS * (double) other.getValue())
+    return peer.overWires().entrySet().stream()
+        .filter(other -> others.length < 3 && other.getKey().local.kind == pair.local.kind)
+        .filter(other -> other.getKey().bandwidthMbps() <= pair.bandwidthMbps())
+        .filter(other -> (double) mbps < OF_OTHER_RAILS * (double) other.getValue())
         .max(Map.Entry.comparingByValue())
         .map(
-            other ->
-                carries + other.getKey() + ", which claims no more, carries " + other.getValue());
+            best -> carries + best.getKey() + ", which claims no more, carries " + best.getValue());
   }
 
-  private void checkRails(SurveyedPeer peer) {
+  private void checkHost() {
     ServerFacts facts = factsOf(peer);
-    for (String port : facts.faultyPorts()) {
-      add(
-          "missing-rail",
-          peer,
-          "its " + port + " is down or cannot be used",
-          "run `multirail doctor` on that host");
+    for (String port : facts.faultyPorts) {
+      String detail = "its " + port + " is down or cannot be used";
+      add("missing-rail", detail, "run `multirail doctor` on that host");
     }
-    usual(each -> railsOf(each).size())
-        .filter(count -> railsOf(peer).size() < count && facts.faultyPorts().isEmpty())
-        .ifPresent(
-            count ->
-                add(
-                    "missing-rail",
-                    peer,
-                    "it has "
-                        + railsOf(peer).keySet()
-                        + ", where most peers have "
-                        + usual(each -> railsOf(each).keySet().toString()).orElse(count + " rails"),
-                    "run `multirail rails` on that host"));
-    railsOf(peer)
-        .forEach(
-            (name, rail) -> {
-              usual(each -> Optional.ofNullable(railsOf(each).get(name)).map(Rail::mtu).orElse(0))
-                  .filter(mtu -> mtu > 0 && mtu != rail.mtu())
-                  .ifPresent(
-                      mtu ->
-                          add(
-                              "odd-mtu",
-                              peer,
-                              "its "
-                                  + name
-                                  + " has MTU "
-                                  + rail.mtu()
-                                  + ", where most peers' has "
-                                  + mtu,
-                              "give it the same MTU"));
-              usual(
-                      each ->
-                          Optional.ofNullable(railsOf(each).get(name))
-                              .map(Rail::bandwidthMbps)
-                              .orElse(0))
-                  .filter(mbps -> mbps > rail.bandwidthMbps())
-                  .ifPresent(
-                      mbps ->
-                          add(
-                              "slow-rail",
-                              peer,
-                              "its "
-                                  + name
-                                  + " states "
-                                  + rail.bandwidthMbps()
-                                  + " Mbit/s, where most peers' states "
-                                  + mbps,
-                              "check the cable, the transceiver and the speed that the link has agreed on"));
-            });
-    usual(PeerComparison::versionOf)
-        .filter(version -> !version.equals(versionOf(peer)))
-        .ifPresent(
-            version ->
-                add(
-                    "odd-version",
-                    peer,
-                    "it runs " + versionOf(peer) + ", where most peers run " + version,
-                    "install the same jar, unless an upgrade is under way"));
-  }
-
-  private void checkSpeeds(SurveyedPeer peer) {
-    for (RailPair pair : peer.mbps.keySet()) {
-      whySlow(peer, pair, all)
-          .ifPresent(
-              why ->
-                  add(
-                      "slow-rail",
-                      peer,
-                      why,
-                      "check that rail's cable, switch port and error counters at both ends; if it is meant to be slow, state its bandwidth"));
+    int count = usual(each -> railsOf(each).size()).orElse(0);
+    if (railsOf(peer).size() < count && facts.faultyPorts.isEmpty()) {
+      String theirs = usual(each -> railsOf(each).keySet().toString()).orElse(count + " rails");
+      String detail = "it has " + railsOf(peer).keySet() + ", where most peers have " + theirs;
+      add("missing-rail", detail, "run `multirail rails` on that host");
+    }
+    String version = usual(each -> factsOf(each).version).orElse(facts.version);
+    if (!version.equals(facts.version)) {
+      String detail = "it runs version " + facts.version + ", where most peers run " + version;
+      add("odd-version", detail, "install the same jar, unless an upgrade is under way");
     }
   }
 
-  private void checkDemands(SurveyedPeer peer, PeerOptions demands) {
-    String obstacle = peer.obstacle.isEmpty() ? "" : " (" + peer.obstacle + ")";
+  private void checkRail(Rail rail) {
+    int mtu = usual(rail, each -> each.mtu);
+    if (mtu > 0 && mtu != rail.mtu) {
+      String detail = "its " + rail + " has MTU " + rail.mtu + ", where most peers' has " + mtu;
+      add("odd-mtu", detail, "give it the same MTU");
+    }
+    int mbps = usual(rail, each -> each.bandwidthMbps);
+    if (mbps > rail.bandwidthMbps) {
+      String states = "its " + rail + " states " + rail.bandwidthMbps + " Mbit/s";
+      add("slow-rail", states + ", where most peers' states " + mbps, CHECK_LINK);
+    }
+  }
+
+  private void checkDemands(PeerOptions demands) {
+    String obstacle = peer.obstacle == null ? "" : " (" + peer.obstacle + ")";
     if (peer.used().size() < demands.minRails) {
-      add(
-          "min-rails",
-          peer,
-          "rails that carry data: "
-              + peer.used().size()
-              + ", where --min-rails is "
-              + demands.minRails
-              + obstacle,
-          "`multirail doctor " + peer.name + "` shows each path");
+      String detail = "rails that carry data: " + peer.used().size() + ", where --min-rails is ";
+      String fix = "`multirail doctor " + peer.name + "` shows each path";
+      add("min-rails", detail + demands.minRails + obstacle, fix);
     }
     if (peer.totalMbps() < demands.minMbps) {
-      add(
-          "min-mbps",
-          peer,
-          "its rails carry "
-              + peer.totalMbps()
-              + " Mbit/s, and --min-mbps is "
-              + demands.minMbps
-              + obstacle,
-          "`multirail bench " + peer.name + "` measures each path");
+      String detail = "its rails carry " + peer.totalMbps() + " Mbit/s, and --min-mbps is ";
+      String fix = "`multirail bench " + peer.name + "` measures each path";
+      add("min-mbps", detail + demands.minMbps + obstacle, fix);
     }
+  }
+
+  /** Of the rails of that name; 0 if there is no usual figure. */
+  private int usual(Rail rail, Function<Rail, Integer> figure) {
+    return usual(each -> Optional.ofNullable(railsOf(each).get(rail.name)).map(figure).orElse(0))
+        .orElse(0);
   }
 
   /** What at least half of the peers have. Of two halves, the greater value counts. */
@@ -189,20 +146,14 @@ public final class PeerComparison {
         .max(Comparator.naturalOrder());
   }
 
-  private void add(String check, SurveyedPeer peer, String detail, String fix) {
+  private void add(String check, String detail, String fix) {
     found.add(new PeerFault(check, peer.name, detail, fix));
   }
 
   private static Map<String, Rail> railsOf(SurveyedPeer peer) {
     Map<String, Rail> byName = new TreeMap<>();
-    factsOf(peer).rails().rails().forEach(rail -> byName.put(rail.name(), rail));
+    factsOf(peer).rails.rails().forEach(rail -> byName.put(rail.name, rail));
     return byName;
-  }
-
-  private static String versionOf(SurveyedPeer peer) {
-    return factsOf(peer).version().isEmpty()
-        ? "a build too old to tell its version"
-        : "version " + factsOf(peer).version();
   }
 
   private static ServerFacts factsOf(SurveyedPeer peer) {

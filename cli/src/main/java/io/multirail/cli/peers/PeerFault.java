@@ -1,9 +1,6 @@
 package io.multirail.cli.peers;
 
-/**
- * A way in which a peer falls short of the others, or of what was demanded. The fields are JSON
- * members.
- */
+/** How a peer falls short of the others or of a demand. The fields are JSON members. */
 public final class PeerFault {
   public final String check;
   public final String peer;

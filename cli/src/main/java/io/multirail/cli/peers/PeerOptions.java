@@ -10,16 +10,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/**
- * The options with which {@code doctor} and {@code bench} name their peers, and what they demand.
- */
+/** The peers of {@code doctor} and {@code bench}, and what is demanded of them. */
 public final class PeerOptions {
-  private static final Pattern BETWEEN_HOSTS = Pattern.compile("[\\s\\h,;\\ufeff]+");
 
   @Parameters(
       arity = "0..*",
@@ -60,13 +56,9 @@ public final class PeerOptions {
 
   /** Each once, in the order given. */
   public List<String> peers() throws IOException {
-    Set<String> all = new LinkedHashSet<>(named);
+    Set<String> all = new LinkedHashSet<>(HostList.parse(String.join(" ", named)));
     if (hostsFile != null) {
-      BETWEEN_HOSTS
-          .splitAsStream(Assignment.textOf(hostsFile).replaceAll("#.*", ""))
-          // Open MPI's host files add words such as slots=4.
-          .filter(word -> !word.isEmpty() && !word.contains("="))
-          .forEach(all::add);
+      all.addAll(HostList.parse(Assignment.textOf(hostsFile)));
       if (all.isEmpty()) {
         throw new IllegalArgumentException(hostsFile + " names no host");
       }

@@ -5,11 +5,11 @@ import io.multirail.cli.output.Output;
 import io.multirail.engine.Daemons;
 import io.multirail.engine.Engine;
 import io.multirail.locate.ServerFacts;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.RailPair;
-import io.multirail.rail.RailState;
 import io.multirail.select.PathSelection;
 import io.multirail.status.PathStatus;
-import io.multirail.status.Phrases;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,10 +39,8 @@ public final class Survey {
   }
 
   public List<SurveyedPeer> probe(List<String> peers) throws IOException, InterruptedException {
-    out.progress(
-        "Probing the paths to "
-            + (peers.size() == 1 ? peers.get(0) : peers.size() + " peers")
-            + "...");
+    String whom = peers.size() == 1 ? peers.get(0) : peers.size() + " peers";
+    out.progress("Probing the paths to " + whom + "...");
     ExecutorService threads = Executors.newFixedThreadPool(PEERS_AT_ONCE, new Daemons("survey"));
     try {
       List<Callable<SurveyedPeer>> probes = new ArrayList<>();
@@ -62,46 +60,41 @@ public final class Survey {
     }
   }
 
-  /** Whether anything could come of measuring: a comparison, or a demand. */
-  public boolean isWorthMeasuring(List<SurveyedPeer> peers) {
-    return options.minMbps > 0 || peers.stream().mapToInt(peer -> peer.used().size()).sum() > 1;
-  }
-
-  /**
-   * Measures the used paths. Those that seem slow get a second chance, since a pause can do that.
-   */
+  /** Measures the used paths, and the slow ones again, since a pause may have hit them. */
   public void measure(List<SurveyedPeer> peers, Duration each) throws InterruptedException {
     for (SurveyedPeer peer : peers) {
       measure(peer, path -> true, each);
     }
     for (SurveyedPeer peer : peers) {
-      measure(
-          peer,
-          pair -> PeerComparison.whySlow(peer, pair, peers).isPresent(),
-          each.multipliedBy(2));
+      Predicate<RailPair> slow = pair -> PeerComparison.whySlow(peer, pair, peers).isPresent();
+      measure(peer, slow, each.multipliedBy(2));
     }
   }
 
   private SurveyedPeer probe(String name) throws IOException {
     ServerFacts facts;
     try {
-      facts = PeerAddress.askForFacts(name, options.port);
+      facts = PeerAddress.ask(name, options.port);
     } catch (IOException e) {
       SurveyedPeer silent = new SurveyedPeer(name, null);
-      silent.obstacle = String.valueOf(e.getMessage());
+      silent.obstacle = Cause.of(e, Code.NO_PATH);
       return silent;
     }
     SurveyedPeer peer = new SurveyedPeer(name, facts);
-    if (facts.rails().name().contains(Phrases.TLS_ONLY)) {
-      peer.obstacle = "it takes only encrypted connections, so its paths were not tried";
+    if (facts.demandsTls) {
+      String why = "it takes only encrypted connections, so its paths were not tried";
+      peer.obstacle = new Cause(Code.REFUSED, why, "run `multirail serve` there");
       return peer;
     }
     try (Engine engine = host.engine().start()) {
-      peer.paths = engine.probe(facts.rails()).join();
+      peer.paths = engine.probe(facts.rails).join();
     }
     if (peer.paths.stream().anyMatch(Survey::wantsSecret)) {
       peer.obstacle =
-          "it demands a secret that this command lacks, so its paths were only reached, and not measured";
+          new Cause(
+              Code.WRONG_SECRET,
+              "it demands a secret that this command lacks, so its paths were only reached",
+              "run `multirail serve` there, or give a standalone service's secret in --secret-file");
       peer.paths = asIfAdmitted(peer.paths, facts);
     }
     return peer;
@@ -109,29 +102,27 @@ public final class Survey {
 
   /** A refusal has crossed the path both ways. */
   private List<PathStatus> asIfAdmitted(List<PathStatus> paths, ServerFacts facts) {
-    PathSelection expected = host.pathsTo(facts.rails());
+    PathSelection expected = host.pathsTo(facts.rails);
     List<PathStatus> admitted = new ArrayList<>();
     for (PathStatus path : paths) {
-      boolean active = expected.active().contains(path.pair());
-      if (active || expected.standby().contains(path.pair())) {
-        admitted.add(
-            wantsSecret(path)
-                ? new PathStatus(path.pair(), active ? RailState.USED : RailState.STANDBY, "")
-                : path);
+      if (expected.includes(path.pair)) {
+        boolean active = expected.active.contains(path.pair);
+        admitted.add(wantsSecret(path) ? PathStatus.working(path.pair, active) : path);
       }
     }
     return admitted;
   }
 
+  /** Release 0.1.0 gives no code, and has no other reason to refuse this command. */
   private static boolean wantsSecret(PathStatus path) {
-    return path.reason().startsWith(Phrases.REFUSED + Phrases.AUTHENTICATION);
+    return path.reason.code == Code.WRONG_SECRET || path.reason.code == Code.REFUSED;
   }
 
   private void measure(SurveyedPeer peer, Predicate<RailPair> wanted, Duration time)
       throws InterruptedException {
     for (PathStatus path : peer.used()) {
-      if (peer.facts != null && peer.obstacle.isEmpty() && wanted.test(path.pair())) {
-        ChosenPaths only = new ChosenPaths(host, peer.facts.rails(), List.of(path.pair()));
+      if (peer.facts != null && peer.obstacle == null && wanted.test(path.pair)) {
+        ChosenPaths only = new ChosenPaths(host, peer.facts.rails, List.of(path.pair));
         try (Engine engine = only.start()) {
           if (!warm) {
             new Meter(engine, only.peer, WARM_UP).mbpsByRail(MEASURED_BYTES);
@@ -141,10 +132,12 @@ public final class Survey {
               new Meter(engine, only.peer, time)
                   .mbpsByRail(MEASURED_BYTES)
                   .getOrDefault(path.localRail(), 0.0);
-          peer.mbps.merge(path.pair(), Math.round(mbps), Math::max);
-          out.progress(peer.name + ", " + path.pair() + ": " + Math.round(mbps) + " Mbit/s");
+          peer.mbps.merge(path.pair, Math.round(mbps), Math::max);
+          out.progress(peer.name + ", " + path.pair + ": " + Math.round(mbps) + " Mbit/s");
         } catch (IOException e) {
-          peer.obstacle = path.pair() + " could not be measured: " + e.getMessage();
+          String why = "fetching over " + path.pair + " fails: " + e.getMessage();
+          peer.obstacle =
+              new Cause(Code.BLOCK_UNAVAILABLE, why, "see the log of the peer, and its disks");
         }
       }
     }

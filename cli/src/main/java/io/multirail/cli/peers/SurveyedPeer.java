@@ -3,6 +3,7 @@ package io.multirail.cli.peers;
 import static java.util.stream.Collectors.toList;
 
 import io.multirail.locate.ServerFacts;
+import io.multirail.rail.Cause;
 import io.multirail.rail.RailPair;
 import io.multirail.rail.RailState;
 import io.multirail.status.PathStatus;
@@ -20,8 +21,8 @@ public final class SurveyedPeer {
   /** Null if it did not answer. */
   public final @Nullable ServerFacts facts;
 
-  /** Why it did not answer, or why its paths could not be tried or measured; otherwise empty. */
-  public String obstacle = "";
+  /** Why it did not answer, or why its paths could not be tried or measured. */
+  public @Nullable Cause obstacle;
 
   public List<PathStatus> paths = List.of();
 
@@ -36,16 +37,24 @@ public final class SurveyedPeer {
     this.facts = facts;
   }
 
-  public static boolean works(PathStatus path) {
-    return path.state() == RailState.USED || path.state() == RailState.STANDBY;
+  /** The measured paths, but for those to this very host, which cross no wire. */
+  public Map<RailPair, Long> overWires() {
+    Map<RailPair, Long> wired = new LinkedHashMap<>(mbps);
+    wired
+        .keySet()
+        .removeIf(
+            pair ->
+                pair.local.address().equals(pair.remote.address())
+                    && !pair.local.address().isLoopbackAddress());
+    return wired;
   }
 
   public List<PathStatus> used() {
-    return paths.stream().filter(path -> path.state() == RailState.USED).collect(toList());
+    return paths.stream().filter(path -> path.state == RailState.USED).collect(toList());
   }
 
   long totalMbps() {
     return togetherMbps.orElse(
-        used().stream().mapToLong(path -> mbps.getOrDefault(path.pair(), 0L)).sum());
+        used().stream().mapToLong(path -> mbps.getOrDefault(path.pair, 0L)).sum());
   }
 }

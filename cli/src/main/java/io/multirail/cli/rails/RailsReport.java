@@ -28,17 +28,15 @@ public final class RailsReport {
   public RailsReport(HostRails subject) {
     host = subject.name();
     ports =
-        subject.choice().verdicts().stream()
-            .sorted(Comparator.comparing(Verdict::state))
+        subject.choice.verdicts.stream()
+            .sorted(Comparator.comparing(each -> each.state))
             .map(Row::new)
             .collect(toList());
-    warnings = subject.choice().warnings();
+    warnings = subject.choice.warnings();
   }
 
   public void print(Output out) {
-    out.table(
-        "PORT|KIND|ADDRESS|MBIT/S|NUMA|EXCLUSIVITY|SHARE|STATE|WHY",
-        ports.stream().map(Row::cells).collect(toList()));
+    out.table("PORT|KIND|ADDRESS|MBIT/S|NUMA|EXCLUSIVITY|SHARE|STATE|WHY", ports, Row::cells);
     List<String> stated =
         ports.stream().flatMap(Row::statedValues).collect(toCollection(ArrayList::new));
     ports.stream()
@@ -80,41 +78,41 @@ public final class RailsReport {
 
     Row(Verdict verdict) {
       this.verdict = verdict;
-      CandidatePort port = verdict.port();
+      CandidatePort port = verdict.port;
       Optional<Rail> rail = verdict.rail();
       name = verdict.name();
       kind = port.kind().map(String::valueOf).orElse(null);
-      state = verdict.state().toString();
-      reason = verdict.reason().text();
-      remedy = verdict.reason().remedy();
+      state = verdict.state.toString();
+      reason = verdict.reason.text();
+      remedy = verdict.reason.remedy;
       address = port.address().map(String::valueOf).orElse(null);
-      interfaceName = rail.map(Rail::interfaceName).orElse(null);
+      interfaceName = rail.map(each -> each.interfaceName).orElse(null);
       bandwidthMbps = port.bandwidthMbps();
       bandwidthSource =
           port.bandwidthSource() == BandwidthSource.STATED
-              ? port.setting(RailProperty.BANDWIDTH).source()
+              ? port.setting(RailProperty.BANDWIDTH).source
               : port.bandwidthSource().toString();
-      exclusivity = port.setting(RailProperty.EXCLUSIVITY).value();
-      exclusivitySource = port.setting(RailProperty.EXCLUSIVITY).source();
+      exclusivity = port.setting(RailProperty.EXCLUSIVITY).value;
+      exclusivitySource = port.setting(RailProperty.EXCLUSIVITY).source;
       latencyMicros =
-          rail.map(Rail::latencyMicros).orElse(port.setting(RailProperty.LATENCY).value());
-      latencySource = port.setting(RailProperty.LATENCY).source();
+          rail.map(each -> each.latencyMicros).orElse(port.setting(RailProperty.LATENCY).value);
+      latencySource = port.setting(RailProperty.LATENCY).source;
       numaNode = port.numaNode().stream().boxed().findFirst().orElse(null);
-      mtu = rail.map(Rail::mtu).orElse(null);
-      links = rail.map(Rail::links).orElse(null);
-      expectedShare = verdict.expectedShare();
-      maxRateMbps = port.setting(RailProperty.MAX_RATE).value();
+      mtu = rail.map(each -> each.mtu).orElse(null);
+      links = rail.map(each -> each.links).orElse(null);
+      expectedShare = verdict.expectedShare;
+      maxRateMbps = port.setting(RailProperty.MAX_RATE).value;
       otherAddresses =
           rail.stream()
               .flatMap(open -> open.atEachAddress().stream().skip(1))
-              .map(alternate -> alternate.subnet().toString())
+              .map(alternate -> alternate.subnet.toString())
               .collect(toList());
     }
 
     List<String> cells() {
-      CandidatePort port = verdict.port();
-      boolean idle = verdict.state() == RailState.IDLE;
-      boolean ranked = port.setting(RailProperty.EXCLUSIVITY).isStated();
+      CandidatePort port = verdict.port;
+      boolean idle = verdict.state == RailState.IDLE;
+      boolean ranked = port.setting(RailProperty.EXCLUSIVITY).stated;
       return List.of(
           name,
           Objects.toString(kind, "-"),
@@ -126,14 +124,13 @@ public final class RailsReport {
           kind == null ? "-" : exclusivity + (ranked ? " stated" : " default"),
           idle ? "-" : Output.percent(expectedShare),
           state,
-          verdict.reason().toString());
+          verdict.reason.toString());
     }
 
     Stream<String> statedValues() {
       return Stream.of(RailProperty.values())
-          .filter(
-              property -> verdict.rail().isPresent() && verdict.port().setting(property).isStated())
-          .map(p -> name + " has its " + p + " from " + verdict.port().setting(p).source());
+          .filter(property -> verdict.rail().isPresent() && verdict.port.setting(property).stated)
+          .map(p -> name + " has its " + p + " from " + verdict.port.setting(p).source);
     }
   }
 }

@@ -6,11 +6,11 @@ import io.multirail.block.BlockData;
 import io.multirail.block.FetchException;
 import io.multirail.block.FetchListener;
 import io.multirail.block.FetchSession;
+import io.multirail.cli.host.TestData;
 import io.multirail.cli.peers.ChosenPaths;
-import io.multirail.cli.peers.TestData;
 import io.multirail.config.Keys;
 import io.multirail.engine.Engine;
-import io.multirail.status.RailStatus;
+import io.multirail.status.RailSnapshot;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ final class CheckedTransfers {
   private static final int MANY_LINKS = 16;
   private static final int SMALL_BLOCKS = 600;
   private static final Map<String, String> SMALL_POOLS =
-      Map.of(Keys.RDMA_MAX_PINNED.name(), "256k", Keys.MAX_MEMORY.name(), "1m");
+      Map.of(Keys.RDMA_MAX_PINNED.name, "256k", Keys.MAX_MEMORY.name, "1m");
 
   private final ChosenPaths path;
 
@@ -61,8 +61,7 @@ final class CheckedTransfers {
     }
     try (Engine engine =
         path.start(
-            Map.of(),
-            rail -> rail.at(rail.subnet()).routed(rail.isRouted()).links(MANY_LINKS).build())) {
+            Map.of(), rail -> rail.at(rail.subnet).routed(rail.routed).links(MANY_LINKS).build())) {
       fetch(engine, "many connections", List.of(LARGE_BYTES, LARGE_BYTES));
       fetch(engine, "many connections", awkward);
     }
@@ -90,7 +89,10 @@ final class CheckedTransfers {
 
             @Override
             public void onFailure(List<String> failed, FetchException cause) {
-              arrived.add(() -> explain(cause));
+              arrived.add(
+                  () -> {
+                    throw cause;
+                  });
             }
           });
       for (int i = 0; i < ids.size(); i++) {
@@ -99,8 +101,8 @@ final class CheckedTransfers {
     } catch (IOException e) {
       throw new IOException(part + ": " + e.getMessage(), e);
     }
-    for (RailStatus rail : engine.status().rails()) {
-      if (rail.failovers() > 0) {
+    for (RailSnapshot rail : engine.status().rails) {
+      if (rail.failovers > 0) {
         throw new IOException(
             part + ": the bytes were right, but the path failed on the way; -v shows why");
       }
@@ -116,13 +118,6 @@ final class CheckedTransfers {
             "WRONG BYTES, from byte " + wrong.getAsLong() + " of a block of " + data.length());
       }
     }
-  }
-
-  private static void explain(FetchException cause) throws IOException {
-    boolean refused = cause.reason() == FetchException.Reason.BLOCK_UNAVAILABLE;
-    throw new IOException(
-        cause.getMessage() + (refused ? "; is the peer's `multirail` older than this one?" : ""),
-        cause);
   }
 
   /** Runs on the command's thread, so that a transport's never waits for a comparison. */

@@ -14,7 +14,7 @@ final class HostFacts {
   private HostFacts() {}
 
   static Map<String, String> of(HostRails host) {
-    HostDescription description = host.description();
+    HostDescription description = host.description;
     Map<String, String> facts = new LinkedHashMap<>();
     facts.put("Multirail", Version.current());
     facts.put("Java", System.getProperty("java.vm.name") + " " + Runtime.version());
@@ -22,23 +22,15 @@ final class HostFacts {
     facts.put("Cores", Integer.toString(Runtime.getRuntime().availableProcessors()));
     OptionalLong memlock = description.memlockBytes();
     facts.put("memlock", memlock.isEmpty() ? "unlimited" : (memlock.getAsLong() >> 10) + " KiB");
-    facts.put("Settings", host.settings().stated().toString());
+    facts.put("Settings", host.settings.stated().toString());
     for (RdmaPort port : description.rdmaPorts()) {
       facts.put(
           "Card port " + port,
           port.state() + ", " + port.model() + ", lost packets " + port.lossCounters());
     }
-    for (Rail rail : host.choice().rails()) {
-      facts.put(
-          "Rail " + rail,
-          rail.kind()
-              + ", "
-              + rail.bandwidthMbps()
-              + " Mbit/s, MTU "
-              + rail.mtu()
-              + ", "
-              + rail.links()
-              + " connections");
+    for (Rail rail : host.choice.rails()) {
+      String speed = rail.kind + ", " + rail.bandwidthMbps + " Mbit/s";
+      facts.put("Rail " + rail, speed + ", MTU " + rail.mtu + ", " + rail.links + " connections");
     }
     return facts;
   }

@@ -49,8 +49,8 @@ public final class SelfTestCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     HostRails host = HostRails.live(options);
-    host.choice().warnings().forEach(warning -> out.progress("Warning: " + warning));
-    Advertisement peer = PeerAddress.ask(peerName);
+    host.choice.warnings().forEach(warning -> out.progress("Warning: " + warning));
+    Advertisement peer = PeerAddress.ask(peerName, PeerAddress.DEFAULT_PORT).rails;
     // A report that cannot be written should not cost the whole test first.
     Files.write(reportFile, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     List<PathStatus> paths;
@@ -59,15 +59,15 @@ public final class SelfTestCommand implements Callable<Integer> {
     }
     List<SelfTestReport.Row> rows = new ArrayList<>();
     for (PathStatus path : paths) {
-      if (path.state() == RailState.FAILED) {
-        rows.add(new SelfTestReport.Row(path, path.reason(), 0));
-      } else if (path.state() != RailState.IDLE) {
-        out.progress("Testing " + path.pair() + "...");
-        rows.add(test(path, new ChosenPaths(host, peer, List.of(path.pair()))));
+      if (path.state == RailState.FAILED) {
+        rows.add(new SelfTestReport.Row(path, path.reason.toString(), 0));
+      } else if (path.state != RailState.IDLE) {
+        out.progress("Testing " + path.pair + "...");
+        rows.add(test(path, new ChosenPaths(host, peer, List.of(path.pair))));
       }
     }
     SelfTestReport report =
-        new SelfTestReport(peer.name(), rows, HostFacts.of(HostRails.live(options)));
+        new SelfTestReport(peer.name, rows, HostFacts.of(HostRails.live(options)));
     Files.write(reportFile, report.forBugTracker());
     out.print(report, () -> report.lines().forEach(out::line));
     out.progress("The report is in " + reportFile + ".");

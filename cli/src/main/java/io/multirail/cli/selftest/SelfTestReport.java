@@ -36,8 +36,8 @@ final class SelfTestReport {
     passed = !paths.isEmpty() && paths.stream().allMatch(row -> row.failure.isEmpty());
     for (Row verbs : paths) {
       paths.stream()
-          .filter(tcp -> verbs.rail().kind().isRdma() && !tcp.rail().kind().isRdma())
-          .filter(tcp -> tcp.rail().port().equals(verbs.rail().port()) && tcp.failure.isEmpty())
+          .filter(tcp -> verbs.rail().kind.isRdma() && !tcp.rail().kind.isRdma())
+          .filter(tcp -> tcp.rail().port.equals(verbs.rail().port) && tcp.failure.isEmpty())
           .findFirst()
           .ifPresent(tcp -> ranking.add(rank(verbs, tcp)));
     }
@@ -72,26 +72,15 @@ final class SelfTestReport {
   }
 
   private static String rank(Row verbs, Row tcp) {
-    String port = "On " + verbs.rail().port() + ", ";
+    String port = "On " + verbs.rail().port + ", ";
     if (verbs.failure.isEmpty() && tcp.mbps < TCP_WINS_FROM * verbs.mbps) {
-      return port
-          + "rank verbs first, as the default does: "
-          + verbs.mbps
-          + " Mbit/s against "
-          + tcp.mbps
-          + " over TCP.";
+      String speeds = verbs.mbps + " Mbit/s against " + tcp.mbps + " over TCP.";
+      return port + "rank verbs first, as the default does: " + speeds;
     }
-    String why =
-        verbs.failure.isEmpty()
-            ? tcp.mbps + " Mbit/s against " + verbs.mbps + " over verbs"
-            : "verbs failed";
-
-    return port
-        + "rank TCP first: "
-        + why
-        + ". If that holds on every port, set "
-        + Keys.sparkLine(Keys.KINDS.name(), RailKind.TCP)
-        + " on all hosts.";
+    String speeds = tcp.mbps + " Mbit/s against " + verbs.mbps + " over verbs";
+    String why = verbs.failure.isEmpty() ? speeds : "verbs failed";
+    String setting = Keys.sparkLine(Keys.KINDS.name, RailKind.TCP) + " on all hosts.";
+    return port + "rank TCP first: " + why + ". If that holds on every port, set " + setting;
   }
 
   static final class Row extends PathRow {
@@ -102,14 +91,14 @@ final class SelfTestReport {
     private final transient RailPair pair;
 
     Row(PathStatus status, String failure, long mbps) {
-      super(status.pair(), status.state(), status.reason());
+      super(status.pair, status.state, status.reason);
       this.failure = failure;
       this.mbps = mbps;
-      pair = status.pair();
+      pair = status.pair;
     }
 
     private Rail rail() {
-      return pair.local();
+      return pair.local;
     }
   }
 }

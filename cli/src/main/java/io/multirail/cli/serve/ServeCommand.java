@@ -2,9 +2,9 @@ package io.multirail.cli.serve;
 
 import io.multirail.cli.host.HostRails;
 import io.multirail.cli.host.SettingsOptions;
+import io.multirail.cli.host.TestData;
 import io.multirail.cli.output.Output;
 import io.multirail.cli.peers.PeerAddress;
-import io.multirail.cli.peers.TestData;
 import io.multirail.cli.rails.RailsReport;
 import io.multirail.engine.Engine;
 import io.multirail.locate.AdvertisementPort;
@@ -47,7 +47,7 @@ public final class ServeCommand implements Callable<Integer> {
     HostRails host = HostRails.listening(settings);
     try (Engine engine = host.followingEngine(settings).source(new TestData()).start()) {
       if (engine.advertisement().rails().isEmpty()) {
-        host.choice().warnings().forEach(warning -> out.progress("Warning: " + warning));
+        host.choice.warnings().forEach(warning -> out.progress("Warning: " + warning));
         throw new IOException("there is no rail to serve on");
       }
       Advertisement atStart = engine.advertisement();
@@ -101,14 +101,14 @@ public final class ServeCommand implements Callable<Integer> {
   private Set<InetAddress> allAddressesFor(Advertisement open, HostRails host) {
     Set<InetAddress> addresses = addressesFor(open, Integer.MAX_VALUE);
     if (bind.isEmpty() && !addresses.stream().allMatch(InetAddress::isLoopbackAddress)) {
-      settings.ownAddress().filter(host.description()::hasAddress).ifPresent(addresses::add);
+      settings.ownAddress().filter(host.description::hasAddress).ifPresent(addresses::add);
     }
     return addresses;
   }
 
   private static Set<String> namesOf(Advertisement open) {
     Set<String> names = new LinkedHashSet<>();
-    open.rails().forEach(rail -> names.add(rail.name() + " " + rail.subnet()));
+    open.rails().forEach(rail -> names.add(rail.name + " " + rail.subnet));
     return names;
   }
 

@@ -6,6 +6,7 @@ import io.multirail.cli.output.Output;
 import io.multirail.config.Settings;
 import io.multirail.host.HostDescription;
 import io.multirail.host.NeighbourRoutes;
+import io.multirail.host.ThisHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,8 +28,7 @@ public final class SnapshotCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Settings settings = options.forThisHost();
     settings.warnings().forEach(warning -> out.progress("Warning: " + warning));
-    HostDescription host =
-        NeighbourRoutes.added(HostDescription.ofThisHost(), options.ownAddress());
+    HostDescription host = NeighbourRoutes.added(new ThisHost().scan(), options.ownAddress());
     String json =
         Output.toJson(
             Snapshot.of(host, settings.statedByHostFile())

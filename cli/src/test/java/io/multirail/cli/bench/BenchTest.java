@@ -2,6 +2,9 @@ package io.multirail.cli.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rail.RailPair;
@@ -40,7 +43,7 @@ class BenchTest {
   private static BenchReport bench(Set<String> onOneBus, PathStatus... paths) throws Exception {
     Bench.Trial trial =
         (pairs, sizes) -> {
-          List<String> names = pairs.stream().map(pair -> pair.local().name()).toList();
+          List<String> names = pairs.stream().map(pair -> pair.local.name).toList();
           long sharers = names.stream().filter(onOneBus::contains).count();
           Map<String, Double> mbps = new HashMap<>();
           names.forEach(name -> mbps.put(name, 100.0 / (onOneBus.contains(name) ? sharers : 1)));
@@ -56,7 +59,7 @@ class BenchTest {
   }
 
   private static PathStatus path(String name, RailState state) {
-    Rail rail = Rail.builder(name, RailKind.TCP, "10.0.0.1/24").build();
-    return new PathStatus(new RailPair(rail, rail), state, "");
+    Rail rail = Rail.builder(name, RailKind.TCP, Cidr.parse("10.0.0.1/24")).build();
+    return new PathStatus(new RailPair(rail, rail), state, new Cause(Code.CHOSEN, ""));
   }
 }

@@ -1,22 +1,18 @@
 package io.multirail.cli.peers;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.locate.AdvertisementPort;
 import io.multirail.locate.ServerFacts;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rail.RailPair;
-import io.multirail.rail.RailState;
 import io.multirail.status.PathStatus;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,51 +54,38 @@ class PeerComparisonTest {
             odd -> assertThat(odd.check).isEqualTo("min-rails"));
   }
 
-  /** Its facts come through a real port, and an old one's have no more than the advertisement. */
+  /** Its facts come through a real port. */
   private void add(String name, boolean current, int mtu, long... mbps) throws IOException {
     Map<Rail, Integer> ports = new LinkedHashMap<>();
     for (int i = 0; i < mbps.length; i++) {
-      ports.put(Rail.builder("eth" + i, RailKind.TCP, "10." + i + ".0.2/24").mtu(mtu).build(), 1);
+      ports.put(
+          Rail.builder("eth" + i, RailKind.TCP, Cidr.parse("10." + i + ".0.2/24")).mtu(mtu).build(),
+          1);
     }
     Advertisement rails = new Advertisement(UUID.randomUUID(), name, ports);
-    SurveyedPeer peer = new SurveyedPeer(name, current ? askCurrent(rails) : askReleased(rails));
+    SurveyedPeer peer =
+        new SurveyedPeer(
+            name, ask(new ServerFacts(rails, current ? "0.2.0" : "0.1.0", List.of(), false)));
     peer.paths =
         ports.keySet().stream()
-            .map(rail -> new PathStatus(new RailPair(rail, rail), RailState.USED, ""))
+            .map(
+                rail ->
+                    PathStatus.working(
+                        new RailPair(
+                            rail.at(new Cidr(Cidr.flipBit(rail.address(), 0), 24)).build(), rail),
+                        true))
             .toList();
     for (int i = 0; i < mbps.length; i++) {
-      peer.mbps.put(peer.paths.get(i).pair(), mbps[i]);
+      peer.mbps.put(peer.paths.get(i).pair, mbps[i]);
     }
     peers.add(peer);
   }
 
-  private static ServerFacts askCurrent(Advertisement rails) throws IOException {
+  private static ServerFacts ask(ServerFacts facts) throws IOException {
     try (AdvertisementPort port =
-        new AdvertisementPort(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), rails)) {
-      return PeerAddress.askForFacts("127.0.0.1", port.port());
-    }
-  }
-
-  private static ServerFacts askReleased(Advertisement rails) throws IOException {
-    byte[] body = rails.toBytes();
-    try (ServerSocket port = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      new Thread(
-              () -> {
-                try (var asker = port.accept()) {
-                  asker
-                      .getOutputStream()
-                      .write(
-                          ByteBuffer.allocate(8 + body.length)
-                              .put("MRAD".getBytes(UTF_8))
-                              .putInt(body.length)
-                              .put(body)
-                              .array());
-                } catch (IOException e) {
-                  throw new UncheckedIOException(e);
-                }
-              })
-          .start();
-      return PeerAddress.askForFacts("127.0.0.1", port.getLocalPort());
+        new AdvertisementPort(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), () -> facts)) {
+      return PeerAddress.ask("127.0.0.1", port.port());
     }
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.multirail.locate.AdvertisementPort;
+import io.multirail.locate.ServerFacts;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -54,12 +55,14 @@ class SharedPortTest {
   }
 
   private AdvertisementPort open(InetSocketAddress where) throws IOException {
-    AdvertisementPort port = new AdvertisementPort(where, served);
+    AdvertisementPort port =
+        new AdvertisementPort(where, () -> new ServerFacts(served, "0.2.0", List.of(), false));
     opened.add(port);
     return port;
   }
 
   private static Advertisement ask(InetAddress address, int port) throws IOException {
-    return AdvertisementPort.ask(new InetSocketAddress(address, port), Duration.ofSeconds(30));
+    return AdvertisementPort.ask(new InetSocketAddress(address, port), Duration.ofSeconds(30))
+        .rails;
   }
 }

@@ -147,11 +147,15 @@ public final class SparkCluster {
 
   /** Starts the plugin's standalone shuffle service. It ends with the lab, unless closed sooner. */
   public Running startService(Host host) {
+    return startService(host, Project.sparkJar());
+  }
+
+  public Running startService(Host host, Path jar) {
     String properties = siteConf.entrySet().stream().map(entry -> " -D" + entry).collect(joining());
     Running service =
         onHost(host, "spark-class")
             .args("io.multirail.spark.MultirailShuffleService")
-            .env("SPARK_DIST_CLASSPATH", Project.sparkJar())
+            .env("SPARK_DIST_CLASSPATH", jar)
             // The hosts share a file system, and each needs a register of its own.
             .env(
                 "JAVA_TOOL_OPTIONS",

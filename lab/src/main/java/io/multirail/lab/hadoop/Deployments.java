@@ -2,6 +2,7 @@ package io.multirail.lab.hadoop;
 
 import io.multirail.lab.Project;
 import io.multirail.lab.net.Fabric;
+import java.nio.file.Path;
 import java.util.Map;
 
 /** MapReduce with Multirail, as the tests and the benchmark set it up. */
@@ -10,8 +11,12 @@ final class Deployments {
 
   /** The jar and the templates, as docs/mapreduce.md has an operator install them. */
   static Site site() {
+    return site(Project.hadoopJar());
+  }
+
+  static Site site(Path jar) {
     return new Site(Site.HADOOP_VERSION)
-        .install(Project.hadoopJar())
+        .install(jar)
         .template("yarn-site.xml")
         .template("mapred-site.xml")
         .set("yarn.nodemanager.aux-services", "mapreduce_shuffle")

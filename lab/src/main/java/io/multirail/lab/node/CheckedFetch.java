@@ -41,7 +41,7 @@ final class CheckedFetch implements FetchListener {
     } catch (ExecutionException e) {
       FetchException failure = (FetchException) Objects.requireNonNull(e.getCause());
       return new Outcome(
-          System.nanoTime() - startNanos, failure.reason() + ": " + failure.getMessage());
+          System.nanoTime() - startNanos, failure.reason + ": " + failure.getMessage());
     }
   }
 

@@ -34,10 +34,19 @@ public final class Node {
   }
 
   public Node(Host host, Duration peerTimeout, String... settings) {
+    this(host, peerTimeout, List.of(), settings);
+  }
+
+  /** The environment is words of the form {@code NAME=VALUE}. */
+  public Node(Host host, Duration peerTimeout, List<String> environment, String... settings) {
     Lab lab = host.lab();
     String name = host.name() + "-" + NODES.incrementAndGet();
     Running started =
-        host.command(Project.java(), List.of(SparkCluster.LIGHT_JVM.split(" ", -1)), "-Xmx512m")
+        host.command(
+                environment,
+                Project.java(),
+                List.of(SparkCluster.LIGHT_JVM.split(" ", -1)),
+                "-Xmx512m")
             .args("-Dorg.slf4j.simpleLogger.showDateTime=true")
             .args("-cp", System.getProperty("java.class.path"), NodeMain.class.getName())
             .args(name, lab.scratch().resolve(name), peerTimeout, List.of(settings))
@@ -86,6 +95,10 @@ public final class Node {
   /** Tries every path to the peer now. */
   public List<Standing> probe(Node peer) {
     return List.of(ask("probe " + peer.advertisement(), Standing[].class));
+  }
+
+  public void kill() {
+    process.close();
   }
 
   public Pause pause() {

@@ -68,12 +68,13 @@ public final class NodeMain {
       case "fetch":
         return fetch(peer(words[1]), words[2]);
       case "rails":
-        return engine.status().rails().stream()
-            .map(rail -> new Standing(rail.name(), rail.state(), rail.reason(), rail.failovers()))
+        return engine.status().rails.stream()
+            .map(
+                rail -> new Standing(rail.name, rail.state, rail.reason.toString(), rail.failovers))
             .collect(toList());
       case "probe":
         return engine.probe(peer(words[1])).join().stream()
-            .map(path -> new Standing(path.localRail(), path.state(), path.reason(), 0))
+            .map(path -> new Standing(path.localRail(), path.state, path.reason.toString(), 0))
             .collect(toList());
       default:
         throw new IllegalArgumentException("Unknown command: " + words[0]);

@@ -11,6 +11,7 @@ import io.multirail.rail.Rail;
 import io.multirail.security.Security;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +26,9 @@ final class RailsClient implements BlockClient {
   RailsClient(int peerCount, String serviceHost) throws IOException {
     Settings settings = Confs.rails();
     Advertisement service =
-        new ServiceDirectory(settings).find(serviceHost, Service.STOCK_PORT).join();
+        new ServiceDirectory(settings, Duration.ofMinutes(2))
+            .find(serviceHost, Service.STOCK_PORT)
+            .join();
     for (int peer = 0; peer < peerCount; peer++) {
       peers.add(asPeer(service, peer));
     }
@@ -74,20 +77,20 @@ final class RailsClient implements BlockClient {
   static Advertisement asPeer(Advertisement service, int peer) {
     Map<Rail, Integer> ports = new LinkedHashMap<>();
     for (Rail rail : service.rails()) {
-      ports.put(renamed(rail, rail.name() + "-" + peer), service.addressOf(rail).getPort());
+      ports.put(renamed(rail, rail.name + "-" + peer), service.addressOf(rail).getPort());
     }
-    return new Advertisement(service.processId(), "peer " + peer, ports);
+    return new Advertisement(service.processId, "peer " + peer, ports);
   }
 
   private static Rail renamed(Rail rail, String name) {
-    return Rail.builder(name, rail.kind(), rail.subnet())
-        .interfaceName(rail.interfaceName())
-        .port(rail.port())
-        .bandwidth(rail.bandwidthMbps(), rail.bandwidthSource())
-        .exclusivity(rail.exclusivity(), rail.isRanked())
-        .latencyMicros(rail.latencyMicros())
-        .mtu(rail.mtu())
-        .links(rail.links())
+    return Rail.builder(name, rail.kind, rail.subnet)
+        .interfaceName(rail.interfaceName)
+        .port(rail.port)
+        .bandwidth(rail.bandwidthMbps, rail.bandwidthSource)
+        .exclusivity(rail.exclusivity, rail.ranked)
+        .latencyMicros(rail.latencyMicros)
+        .mtu(rail.mtu)
+        .links(rail.links)
         .build();
   }
 }

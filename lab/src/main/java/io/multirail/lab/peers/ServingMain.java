@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.network.TransportContext;
 import org.apache.spark.network.server.TransportServer;
 import org.apache.spark.network.shuffle.ExternalBlockHandler;
@@ -36,7 +37,7 @@ public final class ServingMain {
         TransportServer stock = context.createServer(Service.STOCK_PORT, List.of());
         ServiceRails rails =
             Boolean.parseBoolean(args[3])
-                ? new ServiceRails(Confs.rails(), conf, address, handler, null)
+                ? new ServiceRails(Confs.rails(), conf, address, handler, null, Set.of(), "")
                 : null) {
       System.out.println(READY);
       System.in.transferTo(OutputStream.nullOutputStream());

@@ -9,6 +9,8 @@ import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
+import io.multirail.rail.BandwidthSource;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.security.Security;
@@ -103,8 +105,8 @@ public final class CostMain implements FetchListener {
   private static EngineBuilder engine(
       String name, String address, int links, Map<String, String> settings) {
     Rail rail =
-        Rail.builder(name, RailKind.ROCE, address + "/8")
-            .bandwidthMbps(200_000)
+        Rail.builder(name, RailKind.ROCE, Cidr.parse(address + "/8"))
+            .bandwidth(200_000, BandwidthSource.STATED)
             .links(links)
             .build();
     return Engine.builder(Settings.of(settings), Security.open("lab"))
@@ -162,7 +164,7 @@ public final class CostMain implements FetchListener {
   private long copiedBytes() {
     return Stream.of(Usage.Of.values())
         .filter(quantity -> quantity.name().equals("COPIED_BYTES"))
-        .mapToLong(fetcher.status().usage()::get)
+        .mapToLong(fetcher.status().usage::get)
         .findAny()
         .orElse(-1);
   }

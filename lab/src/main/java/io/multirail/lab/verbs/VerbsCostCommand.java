@@ -50,7 +50,8 @@ public final class VerbsCostCommand implements Callable<Integer> {
         Stream.of(
                 "striping/target/classes",
                 "rdma-transport/target/classes",
-                "cli/target/dependency/*")
+                "cli/target/dependency/*",
+                "lab/target/classes")
             .map(home::resolve)
             .collect(toList());
     List<Path> current = List.of(Project.cliJar());

@@ -7,6 +7,7 @@ import io.multirail.lab.Await;
 import io.multirail.lab.Prerequisites;
 import io.multirail.lab.net.Host;
 import io.multirail.lab.net.Traffic;
+import io.multirail.lab.node.Node;
 import io.multirail.lab.node.Standing;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -73,6 +74,28 @@ class RoughHostsIT extends TwoHosts {
     drop("tcp dport { " + ports + " }");
 
     assertThat(fetch(16 * MIB).percent("eth1")).isGreaterThan(10);
+  }
+
+  @Test
+  void aPeersEndBlamesNoRailWhenTheSystemSpeaksGerman() {
+    connect("eth0", 200);
+    connect("eth1", 200);
+    List<String> german = List.of("LC_ALL=C.UTF-8", "LANGUAGE=de");
+    Prerequisites.require(
+        hostA.command(german, "cat", "/missing").run(PATIENCE).output().contains("Datei"),
+        "The system's German messages are missing: install libc-l10n");
+    a = new Node(hostA, PATIENCE, german);
+    b = new Node(hostB);
+    awaitOnly("eth0", "eth1");
+    String block = b.store(MIB);
+
+    b.kill();
+    a.startFetch(b, block);
+    a.awaitFetch();
+
+    Await.until("its end is noticed", PATIENCE, () -> a.log().contains("No rail is blamed"));
+    assertThat(List.of(of("eth0", a.rails()), of("eth1", a.rails())))
+        .allMatch(rail -> rail.state().equals("USED") && rail.failovers() == 0);
   }
 
   @Test

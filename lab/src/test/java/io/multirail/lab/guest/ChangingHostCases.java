@@ -57,7 +57,7 @@ class ChangingHostCases {
     Files.delete(hostFile);
     awaitSecondRail(true);
 
-    assertThat(statusOf(fetcher, ROCE_2A.rail()).failovers()).isZero();
+    assertThat(statusOf(fetcher, ROCE_2A.rail()).failovers).isZero();
   }
 
   @Test
@@ -75,9 +75,9 @@ class ChangingHostCases {
     await()
         .until(
             () -> {
-              long before = statusOf(fetcher, ROCE_2A.rail()).fetchedBytes();
+              long before = statusOf(fetcher, ROCE_2A.rail()).fetchedBytes;
               fetch(fetcher, atStart, BLOCK).expectAll(BLOCK);
-              return (statusOf(fetcher, ROCE_2A.rail()).fetchedBytes() > before) == carrying;
+              return (statusOf(fetcher, ROCE_2A.rail()).fetchedBytes > before) == carrying;
             });
   }
 }

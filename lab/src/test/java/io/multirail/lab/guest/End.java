@@ -1,6 +1,7 @@
 package io.multirail.lab.guest;
 
 import io.multirail.lab.Command;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import java.io.IOException;
@@ -49,7 +50,7 @@ enum End {
 
   Rail rail() {
     RailKind kind = driver.equals("rxe") ? RailKind.ROCE : RailKind.IWARP;
-    return Rail.builder(port(), kind, address() + "/24")
+    return Rail.builder(port(), kind, Cidr.parse(address() + "/24"))
         .interfaceName(interfaceName())
         .mtu(MTU)
         .build();

@@ -131,7 +131,7 @@ class FabricCases {
       List.of(ROCE_1A, ROCE_1B).forEach(End::unshape);
     }
 
-    assertThat(statusOf(fetcher, ROCE_1A.rail()).failovers()).isZero();
+    assertThat(statusOf(fetcher, ROCE_1A.rail()).failovers).isZero();
   }
 
   private Engine start(End end, Map<String, String> more) throws IOException {
@@ -141,6 +141,6 @@ class FabricCases {
   }
 
   private static long copiedBytes(Engine engine) {
-    return engine.status().usage().get(Usage.Of.COPIED_BYTES);
+    return engine.status().usage.get(Usage.Of.COPIED_BYTES);
   }
 }

@@ -13,7 +13,6 @@ import io.multirail.engine.EngineBuilder;
 import io.multirail.lab.Await;
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;
-import io.multirail.status.RailStatus;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -88,9 +87,9 @@ class IpsecCases {
       fetcher.probe(server.advertisement()).join();
       fetcher.newSession().fetch(server.advertisement(), ids, results);
       results.expectAll(ids);
-      return fetcher.status().rails().stream()
-          .filter(rail -> rail.fetchedBytes() > 0)
-          .map(RailStatus::name)
+      return fetcher.status().rails.stream()
+          .filter(rail -> rail.fetchedBytes > 0)
+          .map(each -> each.name)
           .toList();
     }
   }

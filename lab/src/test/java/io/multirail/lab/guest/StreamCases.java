@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.multirail.config.Settings;
 import io.multirail.lab.Await;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rdma.RdmaTransportProvider;
@@ -129,7 +130,7 @@ class StreamCases {
     assertThatThrownBy(() -> transport.listen(far.rail(), port, connection -> null))
         .isInstanceOf(BindException.class);
 
-    Rail noDevice = Rail.builder("lo:1", RailKind.ROCE, "127.0.0.1/8").build();
+    Rail noDevice = Rail.builder("lo:1", RailKind.ROCE, Cidr.parse("127.0.0.1/8")).build();
     assertThatThrownBy(() -> transport.listen(noDevice, 0, connection -> null))
         .hasMessageContaining("cannot open the RDMA device of 127.0.0.1");
 

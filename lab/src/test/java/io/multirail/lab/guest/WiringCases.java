@@ -11,7 +11,6 @@ import static io.multirail.lab.guest.End.ROCE_2B;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.block.FetchException;
 import io.multirail.config.Settings;
 import io.multirail.contract.Engines;
 import io.multirail.contract.Results;
@@ -80,7 +79,7 @@ class WiringCases {
       long packets = ROCE_1A.receivedRocePackets();
 
       fetch(fetcher, server, BLOCK).expectAll(BLOCK);
-      await().until(() -> statusOf(fetcher, ROCE_2A.rail()).state() == RailState.FAILED);
+      await().until(() -> statusOf(fetcher, ROCE_2A.rail()).state == RailState.FAILED);
       fetch(fetcher, server, BLOCK).expectAll(BLOCK);
 
       assertThat(ROCE_1A.receivedRocePackets() - packets).isGreaterThan(4 * MIB / End.MTU);
@@ -102,25 +101,25 @@ class WiringCases {
     Advertisement server = serving.advertisement();
     Engine fetcher =
         engines.start(engine("rxe1a,rxe2a", onlyRoce).peerTimeout(Duration.ofSeconds(20)));
-    assertThat(fetcher.probe(server).join()).allMatch(path -> path.state() == RailState.USED);
+    assertThat(fetcher.probe(server).join()).allMatch(path -> path.state == RailState.USED);
     try {
       String survivor = inMemory(1, 6 * MIB);
       cutInMidBlock(fetcher, server, survivor, ROCE_2B).expectAll(List.of(survivor));
-      await().until(() -> statusOf(fetcher, ROCE_2A.rail()).failovers() > 0);
+      await().until(() -> statusOf(fetcher, ROCE_2A.rail()).failovers > 0);
 
       ROCE_2B.setCut(false);
       // By the engine's count: the kernel's includes what the dead queue pair still resends.
-      long before = statusOf(fetcher, ROCE_2A.rail()).fetchedBytes();
+      long before = statusOf(fetcher, ROCE_2A.rail()).fetchedBytes;
       await()
           .until(
               () -> {
                 fetch(fetcher, server, BLOCK).expectAll(BLOCK);
-                return statusOf(fetcher, ROCE_2A.rail()).fetchedBytes() > before;
+                return statusOf(fetcher, ROCE_2A.rail()).fetchedBytes > before;
               });
 
       String doomed = inMemory(2, 6 * MIB);
       Results results = cutInMidBlock(fetcher, server, doomed, ROCE_1B, ROCE_2B);
-      assertThat(results.expectFailure(doomed).reason()).isEqualTo(FetchException.Reason.NO_RAIL);
+      assertThat(results.expectFailure(doomed).isPeerUnreached()).isTrue();
       assertThat(results.pending()).isZero();
     } finally {
       gate.complete(null);

@@ -9,11 +9,15 @@ import io.multirail.lab.net.Fabric;
 import io.multirail.lab.net.Host;
 import io.multirail.lab.net.InLab;
 import io.multirail.lab.net.Nic;
+import io.multirail.lab.release.LastRelease;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Hadoop's own TeraSort on real YARN, with the deployed jar and the templates. */
 @LongRun
@@ -73,5 +77,37 @@ class MapReduceIT extends InLab {
         .containsEntry("MAPS_OVER_RAILS", 2L)
         .containsEntry("MAPS_OVER_HTTP", 0L);
     assertThat(counters.get("FAILOVERS")).as("a restart is no rail's fault").isZero();
+  }
+
+  @ParameterizedTest(name = "the NodeManager has the release: {0}")
+  @ValueSource(booleans = {true, false})
+  void theLatestReleaseAndThisCodeServeEachOthersJobs(boolean nodeIsReleased) {
+    Path released = LastRelease.require().hadoopJar();
+    Host node = lab().addHost("node");
+    Site site = Deployments.site(nodeIsReleased ? released : Project.hadoopJar());
+    String tasksClassPath =
+        YarnCluster.confDirectory(node)
+            + ","
+            + site.classPath().get(0)
+            + ","
+            + (nodeIsReleased ? Project.hadoopJar() : released);
+    site.set("yarn.application.classpath", tasksClassPath)
+        .set("mapreduce.application.classpath", tasksClassPath)
+        .set("yarn.nodemanager.recovery.enabled", false)
+        .set("mapreduce.shuffle.multirail.include", "127.0.0.2,127.0.0.3")
+        .set("mapreduce.shuffle.multirail.fallback", false);
+    YarnCluster cluster = YarnCluster.mini(node, site);
+    TeraJobs jobs = new TeraJobs(cluster, 10, 1);
+
+    Map<String, Long> counters = jobs.sort().counters();
+    jobs.validate(TeraJobs.LOCALLY);
+
+    assertThat(counters)
+        .containsEntry("MAPS_OVER_RAILS", 1L)
+        .containsEntry("MAPS_OVER_HTTP", 0L)
+        .containsKeys("BYTES_OVER_TCP_1", "BYTES_OVER_TCP_2", "BYTES_OVER_HTTP", "FAILOVERS");
+    assertThat(
+            cluster.nodeManagerLog(node).contains("runs Multirail Shuffle " + LastRelease.VERSION))
+        .isEqualTo(nodeIsReleased);
   }
 }

@@ -28,9 +28,9 @@ import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /**
- * The process behind a {@link LoopbackNode}. It also runs on the latest release's classes, so it
- * may call only what that release has. The arguments are a folder, whether to use TLS, and
- * KEY=VALUE settings.
+ * The process behind a {@link LoopbackNode}. The latest release runs its own copy, so the commands
+ * and answers stay as they are. The arguments are a folder, whether to use TLS, and KEY=VALUE
+ * settings.
  */
 public final class LoopbackNodeMain {
   /** One rail's counters. */
@@ -80,8 +80,8 @@ public final class LoopbackNodeMain {
               Advertisement.fromBytes(Base64.getDecoder().decode(args.get(0))),
               args.subList(1, args.size()));
       case "rails" ->
-          engine.status().rails().stream()
-              .map(r -> new Carried(r.name(), r.fetchedBytes(), r.servedBytes(), r.failovers()))
+          engine.status().rails.stream()
+              .map(r -> new Carried(r.name, r.fetchedBytes, r.servedBytes, r.failovers))
               .toList();
       default -> throw new IllegalArgumentException("Unknown command: " + command);
     };

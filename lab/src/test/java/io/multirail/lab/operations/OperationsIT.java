@@ -47,6 +47,7 @@ class OperationsIT extends InLab {
   private Prometheus prometheus;
   private Shuffle shuffle;
   private Path events;
+  private int historyServers;
 
   @Test
   void onSpark4() throws IOException {
@@ -102,7 +103,14 @@ class OperationsIT extends InLab {
 
   private Map<String, String> conf() {
     Map<String, String> conf =
-        SparkCluster.pluginConf(Map.of("applicationFile", "application.conf", "fallback", "false"));
+        SparkCluster.pluginConf(
+            Map.of(
+                "applicationFile",
+                "application.conf",
+                "hostFile",
+                "../../host.conf",
+                "fallback",
+                "false"));
     conf.put("spark.executor.extraJavaOptions", SparkCluster.LIGHT_JVM);
     conf.put("spark.shuffle.service.enabled", "true");
     conf.put("spark.shuffle.io.maxRetries", "12");
@@ -141,7 +149,7 @@ class OperationsIT extends InLab {
     }
   }
 
-  private void aCutFiresTheAlertAndMendingClearsItWhileIdle() {
+  private void aCutFiresTheAlertAndMendingClearsItWhileIdle() throws IOException {
     Nic faulty = fabric.workers().get(0).nic("rail1");
     faulty.cut();
     application.read(shuffle, 1);
@@ -160,10 +168,22 @@ class OperationsIT extends InLab {
         .contains("value=\"a &amp; b\"");
     assertThat(get(UI + "/rails/")).contains("logType=stderr");
 
+    theHistoryServerShowsNoOldRateAsNowWhileItRuns();
     faulty.mend();
 
     Await.until("the alert clears", PATIENCE, () -> !prometheus.has("ALERTS"));
     assertThat(application.failedTasks()).isZero();
+  }
+
+  private void theHistoryServerShowsNoOldRateAsNowWhileItRuns() throws IOException {
+    try (Running server = startHistoryServer(true)) {
+      String tab = historyOfTheApplication() + "/rails/";
+      get(tab);
+      assertThat(browse(tab, "history-running"))
+          .contains(
+              "by the event log's last summary", "<td>not over</td><td>worker1</td><td>rail1</td>");
+      assertThat(get(tab + "json")).doesNotContainPattern("\"nowMbps\":(?!0\\.0,)");
+    }
   }
 
   private void benchMeasuresTheServices() {
@@ -187,6 +207,7 @@ class OperationsIT extends InLab {
     long sinceMillis = view().get("asOfMillis").getAsLong();
     long failovers =
         application.gauge("rail.rail0.failovers") + application.gauge("rail.rail1.failovers");
+    theTabShowsACapAndARefusedFile();
     lab().save("master/application.conf", "include = rail0");
     Await.until(
         "rail1 is drained",
@@ -215,15 +236,41 @@ class OperationsIT extends InLab {
     assertThat(get(UI + "/rails/")).contains("0 (left)");
   }
 
+  private void theTabShowsACapAndARefusedFile() {
+    lab().save("master/application.conf", "rail.rail1.maxRate = 15");
+    lab().save("worker2/host.conf", "exclud = rail1");
+    Await.until(
+        "both are reported",
+        PATIENCE,
+        () -> {
+          String page = get(UI + "/rails/");
+          return page.contains("capped at") && page.contains("ignores its host file");
+        });
+
+    assertThat(browse(UI + "/rails/", "capped"))
+        .contains("capped at 15.0 Mbit/s")
+        .containsPattern(
+            "<td>not over</td><td>worker2</td><td></td><td>Executor \\d on worker2 ignores its host file: [^<]*exclud")
+        .doesNotContain("on worker1 ignores");
+    lab().save("worker2/host.conf", "");
+  }
+
+  private String browse(String url, String picture) {
+    return Browser.open(fabric.master(), url, lab().directory().resolve(picture + ".png"), 1280);
+  }
+
   private void theHistoryServerShowsTheIncident() throws IOException {
     try (Running server = startHistoryServer(true)) {
       String tab = historyOfTheApplication() + "/rails/";
       get(tab);
 
-      assertThat(Browser.open(fabric.master(), tab, lab().directory().resolve("history.png"), 1280))
+      assertThat(browse(tab, "history"))
+          .contains("by the event log's last summary", "ignores its host file")
           .containsPattern(
               "<td>\\d{4}/[^<]+</td><td>\\d{4}/[^<]+</td><td>worker1</td><td>rail1</td><td>failed to ")
           .contains("id=\"throughput\"", "id=\"stages\"", "0 (left)");
+      assertThat(browse(tab + "?sort=Host&desc=true", "history-sorted"))
+          .containsPattern("id=\"executors\".*?<tbody><tr><td>\\d \\(left\\)</td><td>worker2</td>");
       assertThat(get(tab + "json")).contains("\"formatVersion\":1");
     }
   }
@@ -261,7 +308,7 @@ class OperationsIT extends InLab {
                     + " -Dspark.history.fs.logDirectory="
                     + events
                     + " -Dspark.history.store.path="
-                    + lab().scratch().resolve("store-" + withTheJar));
+                    + lab().scratch().resolve("store-" + ++historyServers));
     Running server =
         (withTheJar ? command.env("SPARK_DIST_CLASSPATH", Project.sparkJar()) : command).start();
     lab().onClose(() -> lab().save("history-" + withTheJar + ".log", server.output()));

@@ -90,4 +90,23 @@ class PreflightIT extends InLab {
       return result;
     }
   }
+
+  @Test
+  void oneOfTwoHealthyWorkersPassesAndIsToldThatItsRailsAreFarBelowTheirStatedSpeed() {
+    Fabric fabric = Fabric.withDriverOnRails(lab(), 2, 2);
+    fabric.shape(List.of(100, 100));
+    serve(fabric.workers());
+
+    Result result =
+        run(
+            fabric.workers().get(0),
+            "doctor",
+            "--hosts",
+            lab().save("workers", "root@worker[1-2] slots = 4"));
+
+    assertThat(result.exitCode()).as(result.output()).isZero();
+    assertThat(result.output().lines())
+        .filteredOn(line -> line.contains("far less than they state"))
+        .hasSize(1);
+  }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.multirail.lab.LabException;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.wire.Advertisement;
@@ -32,7 +33,7 @@ class LayoutTest {
 
   @Test
   void bothContendersCanTellThePeersApart() {
-    Rail rail = Rail.builder("lo", RailKind.TCP, "127.0.0.1/8").build();
+    Rail rail = Rail.builder("lo", RailKind.TCP, Cidr.parse("127.0.0.1/8")).build();
     Advertisement service = new Advertisement(UUID.randomUUID(), "service", Map.of(rail, 7400));
 
     assertThat(IntStream.range(0, 1000).mapToObj(Service::addressOf)).doesNotHaveDuplicates();

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 
 /** The latest release, as {@code lab/fetch/last-release} builds it. */
 public record LastRelease(Path home) {
+  public static final String VERSION = "0.1.0";
   private static final int NO_HISTORY = 3;
 
   /** Skips the calling test if git's history does not hold the release. */
@@ -26,10 +27,26 @@ public record LastRelease(Path home) {
     return home.resolve(module).resolve("target/classes");
   }
 
-  /** Its engine and TCP transport, on the versions of the libraries that it shipped with. */
+  /** Its engine and TCP transport, the libraries that it shipped with, and its own lab programs. */
   List<Path> engine() {
     return List.of(
-        classes("striping"), classes("tcp-transport"), home.resolve("cli/target/dependency/*"));
+        classes("striping"),
+        classes("tcp-transport"),
+        home.resolve("cli/target/dependency/*"),
+        classes("lab"),
+        home.resolve("lab/target/test-classes"));
+  }
+
+  Path sparkJar() {
+    return home.resolve("shuffle-manager/target/multirail-spark-" + VERSION + ".jar");
+  }
+
+  public Path hadoopJar() {
+    return home.resolve("hadoop-shuffle/target/multirail-hadoop-" + VERSION + ".jar");
+  }
+
+  Path cliJar() {
+    return home.resolve("cli/target/multirail-cli-" + VERSION + ".jar");
   }
 
   public List<Path> engineWithVerbs() {

@@ -79,6 +79,12 @@ final class ReleasesIT {
                 "org.apache.spark.metrics.sink.PrometheusServlet")
             .set("spark.metrics.conf.driver.sink.prometheusServlet.path", "/metrics/prometheus");
     directory = submission.directory();
+    submission
+        .set("spark.extraListeners", "io.multirail.spark.jobs.SlowListener")
+        .set("spark.eventLog.enabled", true)
+        .set("spark.eventLog.compress", false)
+        .set("spark.eventLog.rolling.enabled", false)
+        .set("spark.eventLog.dir", Files.createDirectory(directory.resolve("events")));
     spark = submission.start();
   }
 
@@ -206,13 +212,62 @@ final class ReleasesIT {
 
   @Test
   @Order(AFTER_THE_REST + 2)
-  void theLogNamesTheTransferAndEndsWithASummary() {
+  void theTabPagesAndSortsAsItsReaderExpects() {
+    String lastPage =
+        Browser.open(
+            ui() + "/rails/?find=failed&sort=Host&page=40", directory.resolve("by-host.png"));
+    String byRail =
+        Browser.open(
+            ui() + "/rails/?find=1rail%3Cimg+src%3Dx+id%3Dinjected%3E%22%26&sort=Fetched&desc=true",
+            directory.resolve("by-rail.png"));
+
+    assertThat(lastPage)
+        .contains("Page 40 of 40", "Previous", "These are the latest 100")
+        .doesNotContain(">Next<");
+    assertThat(firstExecutorOn(lastPage)).as("on the 976th host").isEqualTo("1024");
+    assertThat(firstExecutorOn(byRail))
+        .as("by the rail that is shown, and not by all")
+        .isEqualTo("1999");
+  }
+
+  private static String firstExecutorOn(String page) {
+    return page.replaceFirst("(?s).*id=\"executors\".*?<td>(\\d+)</td>.*", "$1");
+  }
+
+  @Test
+  @Order(AFTER_THE_REST + 3)
+  void theLogNamesTheTransferAndEndsWithASummary() throws IOException {
     String log = spark.finish().checked();
     assertThat(spark.transferLines())
         .singleElement()
         .asString()
         .contains("Multirail, not authenticated, not encrypted");
     assertThat(log).containsPattern("Rail 127.0.0.2 \\(tcp\\) carried [1-9]\\d+ bytes");
+    try (Stream<Path> logs = Files.list(directory.resolve("events"))) {
+      List<String> events =
+          Files.readAllLines(
+              logs.filter(file -> !file.toString().endsWith(".crc")).findAny().orElseThrow());
+      long ended =
+          JsonParser.parseString(
+                  events.stream()
+                      .filter(line -> line.contains("SparkListenerApplicationEnd"))
+                      .findAny()
+                      .orElseThrow())
+              .getAsJsonObject()
+              .get("Timestamp")
+              .getAsLong();
+      assertThat(events)
+          .filteredOn(line -> line.contains("\"summary\":"))
+          .last()
+          .matches(
+              line ->
+                  JsonParser.parseString(line)
+                          .getAsJsonObject()
+                          .getAsJsonObject("summary")
+                          .get("asOfMillis")
+                          .getAsLong()
+                      >= ended);
+    }
   }
 
   private static String read(String path) throws IOException {

@@ -34,7 +34,7 @@ final class SecurityIT {
   @Test
   void networkCrypto() throws IOException {
     String key = "spark.network.crypto.enabled";
-    assertRefusals(Submission.onRails(MIDDLE).set(key, true), MIDDLE, "NO_RAIL", key);
+    assertRefusals(Submission.onRails(MIDDLE).set(key, true), MIDDLE, "NO_PATH", key);
   }
 
   @LongRun
@@ -43,7 +43,7 @@ final class SecurityIT {
     String key = "spark.authenticate.enableSaslEncryption";
     Submission submission =
         Submission.onRails(OLDEST).set(key, true).set("spark.io.encryption.enabled", true);
-    assertRefusals(submission, OLDEST, "NO_RAIL", key);
+    assertRefusals(submission, OLDEST, "NO_PATH", key);
   }
 
   @LongRun
@@ -77,13 +77,13 @@ final class SecurityIT {
           .contains(
               "member=bytes",
               "cachedBlock=bytes",
-              "othersShuffle=NO_RAIL",
-              "othersCache=NO_RAIL",
+              "othersShuffle=NO_PATH",
+              "othersCache=NO_PATH",
               "tempFile=BLOCK_UNAVAILABLE",
               "wholeFile=BLOCK_UNAVAILABLE",
               "pastTheEnd=BLOCK_UNAVAILABLE",
-              "wrongSecret=NO_RAIL",
-              "noSecret=NO_RAIL",
+              "wrongSecret=NO_PATH",
+              "noSecret=NO_PATH",
               "plaintext=" + plaintextGets);
       spark.run("large").equalsStock(release).wasStriped();
       spark.run("cached").movedByRail("CACHED", 1);

@@ -53,7 +53,7 @@ final class BuiltinDevice implements Device {
       long newChannel = NativeVerbs.createEventChannel();
       resources.add(() -> NativeVerbs.destroyEventChannel(newChannel));
       channel = newChannel;
-      long id = bind(0);
+      long id = bind(address, 0);
       anchor = id;
       long[] fields = new long[FIELDS];
       NativeVerbs.describe(id, fields);
@@ -110,11 +110,6 @@ final class BuiltinDevice implements Device {
       NativeVerbs.setTypeOfService(id, typeOfService.getAsInt());
     }
     NativeVerbs.setAckTimeout(id, ackTimeout);
-  }
-
-  @Override
-  public long bind(int port) throws IOException {
-    return bind(address, port);
   }
 
   @Override
@@ -259,14 +254,14 @@ final class BuiltinDevice implements Device {
   }
 
   private boolean isForAnotherPort(AsyncEvent event) {
-    return (event.scope() == AsyncEvent.Scope.LINK && event.subject() != portNumber)
-        || (event.scope() == AsyncEvent.Scope.QUEUE && !queues.contains(event.subject()));
+    return (event.scope() == AsyncEvent.Scope.LINK && event.subject != portNumber)
+        || (event.scope() == AsyncEvent.Scope.QUEUE && !queues.contains(event.subject));
   }
 
   private void describe(int index, @Nullable Region region) {
-    posts[index * FIELDS] = region == null ? 0 : region.address();
-    posts[index * FIELDS + 1] = region == null ? 0 : region.bytes().limit();
-    posts[index * FIELDS + 2] = region == null ? 0 : region.localKey();
+    posts[index * FIELDS] = region == null ? 0 : region.address;
+    posts[index * FIELDS + 1] = region == null ? 0 : region.bytes.limit();
+    posts[index * FIELDS + 2] = region == null ? 0 : region.localKey;
   }
 
   /** A link-local peer is on this device's link, whatever its own host calls that link. */

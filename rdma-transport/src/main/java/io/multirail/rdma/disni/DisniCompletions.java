@@ -23,7 +23,7 @@ final class DisniCompletions {
   private final IbvWC[] batch = new IbvWC[Device.POLL_BATCH];
   private final Semaphore bell = new Semaphore(0);
   private final IbvCompChannel channel;
-  private final IbvCQ queue;
+  final IbvCQ queue;
   private final SVCPollCq poll;
   private final SVCReqNotify arm;
   private volatile boolean armed;
@@ -45,10 +45,6 @@ final class DisniCompletions {
           closed = true;
           watcher.join();
         });
-  }
-
-  IbvCQ queue() {
-    return queue;
   }
 
   int poll(CompletionHandler handler) throws IOException {

@@ -58,7 +58,7 @@ final class DisniDevice implements Device {
       channel = RdmaEventChannel.createEventChannel();
       resources.add(channel::destroyEventChannel);
       // Binding finds the device, and the id hears of the device's removal.
-      long anchor = bind(0);
+      long anchor = bind(address, 0);
       resources.add(() -> destroy(anchor));
       if (find(anchor).getVerbs() == null) {
         throw new IOException("rdma_bind_addr: No such device");
@@ -112,11 +112,6 @@ final class DisniDevice implements Device {
   }
 
   @Override
-  public long bind(int port) throws IOException {
-    return bind(address, port);
-  }
-
-  @Override
   public long bind(InetAddress at, int port) throws IOException {
     long id = remember(channel.createId(RdmaCm.RDMA_PS_TCP));
     try {
@@ -124,7 +119,7 @@ final class DisniDevice implements Device {
       return id;
     } catch (IOException e) {
       destroy(id);
-      throw classify(e);
+      throw ofBinding(e);
     }
   }
 
@@ -133,18 +128,14 @@ final class DisniDevice implements Device {
     try {
       find(id).listen(BACKLOG);
     } catch (IOException e) {
-      throw classify(e);
+      throw ofBinding(e);
     }
     return ((InetSocketAddress) find(id).getSource()).getPort();
   }
 
   @Override
   public void resolveAddress(long id, InetSocketAddress remote) throws IOException {
-    try {
-      find(id).resolveAddr(null, remote, RESOLVE_TIMEOUT_MS);
-    } catch (IOException e) {
-      throw classify(e);
-    }
+    find(id).resolveAddr(null, remote, RESOLVE_TIMEOUT_MS);
   }
 
   @Override
@@ -156,8 +147,8 @@ final class DisniDevice implements Device {
   public void createQueuePair(long id, int maxSends, int maxReceives) throws IOException {
     IbvQPInitAttr attributes = new IbvQPInitAttr();
     attributes.setQp_type(IbvQP.IBV_QPT_RC);
-    attributes.setSend_cq(completions.queue());
-    attributes.setRecv_cq(completions.queue());
+    attributes.setSend_cq(completions.queue);
+    attributes.setRecv_cq(completions.queue);
     attributes.cap().setMax_send_wr(maxSends);
 
     attributes.cap().setMax_recv_wr(maxReceives);
@@ -168,11 +159,7 @@ final class DisniDevice implements Device {
   public void connect(long id) throws IOException {
     RdmaConnParam parameters = new RdmaConnParam();
     parameters.setRetry_count((byte) RETRIES);
-    try {
-      find(id).connect(parameters);
-    } catch (IOException e) {
-      throw classify(e);
-    }
+    find(id).connect(parameters);
   }
 
   @Override
@@ -267,15 +254,14 @@ final class DisniDevice implements Device {
   @SuppressWarnings({"JdkObsolete", "NonApiType"}) // DiSNI takes no other list.
   private static LinkedList<IbvSge> describe(Region region) {
     IbvSge piece = new IbvSge();
-    piece.setAddr(region.address());
-    piece.setLength(region.bytes().limit());
-    piece.setLkey(region.localKey());
+    piece.setAddr(region.address);
+    piece.setLength(region.bytes.limit());
+    piece.setLkey(region.localKey);
     return new LinkedList<>(List.of(piece));
   }
 
-  /** DiSNI gives an error's text with a line break at its end, and not its number. */
-  private static IOException classify(IOException e) {
-    String text = String.valueOf(e.getMessage()).strip();
-    return text.endsWith("already in use") ? new BindException(text) : new IOException(text, e);
+  /** DiSNI gives no error number, so any failure to bind or listen has another port tried. */
+  private static IOException ofBinding(IOException e) {
+    return new BindException(String.valueOf(e.getMessage()).strip());
   }
 }

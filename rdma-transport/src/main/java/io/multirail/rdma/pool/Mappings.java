@@ -32,9 +32,7 @@ final class Mappings {
   private final Semaphore roomBytes;
   private final Set<Region> registered = ConcurrentHashMap.newKeySet();
 
-  /**
-   * A data thread must not wait for the driver, so it leaves what it has sent to the next caller.
-   */
+  /** A data thread may not wait for the driver, so it leaves what it sent to the next caller. */
   private final Queue<Runnable> unmappings = new ConcurrentLinkedQueue<>();
 
   /** Registrations share it, as each may wait for a disk. The close has it alone. */
@@ -138,7 +136,7 @@ final class Mappings {
   private void unmap(Region region, int pinnedBytes) {
     region.unpin();
     registered.remove(region);
-    DirectMemory.free(region.bytes());
+    DirectMemory.free(region.bytes);
     budget.unpinSurplus(pinnedBytes);
     roomBytes.release(pinnedBytes);
   }

@@ -1,5 +1,8 @@
 package io.multirail.rdma.pool;
 
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import io.multirail.rdma.verbs.Region;
 import java.io.IOException;
 import java.util.EnumMap;
@@ -44,28 +47,20 @@ public final class PinBudget {
 
   private final Map<Use, Long> pinnedBytes = new EnumMap<>(Use.class);
   private final long workingBytes;
-  private final int bufferBytes;
+
+  /** The size of this process's large buffers. */
+  public final int bufferBytes;
+
   private final int pageBytes;
   private final long queuePairsEachWay;
-  private final String limit;
+  private final Cause limit;
   private long surplusBytes;
   private volatile int rails;
 
   /**
+   * @param maxWorkingBytes what lies beyond this is the surplus
    * @param sliceBytes no buffer needs to be larger than a slice
    * @throws IOException if RDMA cannot work within these limits
-   */
-  public PinBudget(long memlockBytes, long maxPinnedBytes, long sliceBytes) throws IOException {
-    this(
-        memlockBytes,
-        maxPinnedBytes,
-        Math.max(USUAL_WORKING_BYTES, maxPinnedBytes / 2),
-        sliceBytes,
-        4096);
-  }
-
-  /**
-   * @param maxWorkingBytes what lies beyond this is the surplus
    */
   public PinBudget(
       long memlockBytes, long maxPinnedBytes, long maxWorkingBytes, long sliceBytes, int pageBytes)
@@ -78,14 +73,14 @@ public final class PinBudget {
     long totalBytes = Math.min(allowedBytes, maxPinnedBytes);
     workingBytes = Math.min(totalBytes, maxWorkingBytes);
     surplusBytes = totalBytes - workingBytes;
+    long statedBytes = Math.min(maxPinnedBytes, maxWorkingBytes);
     limit =
-        allowedBytes < Math.min(maxPinnedBytes, maxWorkingBytes)
-            ? "memlock is " + (memlockBytes >> 10) + " KiB; " + RAISE_MEMLOCK
-            : "rdma.maxPinned is "
-                + (Math.min(maxPinnedBytes, maxWorkingBytes) >> 10)
-                + " KiB; raise it";
+        allowedBytes < statedBytes
+            ? new Cause(Code.UNUSABLE, "memlock is " + (memlockBytes >> 10) + " KiB", RAISE_MEMLOCK)
+            : new Cause(
+                Code.UNUSABLE, "rdma.maxPinned is " + (statedBytes >> 10) + " KiB", "raise it");
     if (workingBytes < MIN_BYTES) {
-      throw new IOException("too little memory can be pinned for RDMA: " + limit);
+      throw new CausedException(limit.after("too little memory can be pinned for RDMA: "));
     }
     long fitting = Long.highestOneBit(Math.min(workingBytes / 128, sliceBytes));
     bufferBytes = (int) Math.max(MIN_BUFFER_BYTES, Math.min(MAX_BUFFER_BYTES, fitting));
@@ -94,11 +89,6 @@ public final class PinBudget {
   /** Whether it has room for several completion queues on each port. */
   public boolean isAmple() {
     return workingBytes >= AMPLE_BYTES;
-  }
-
-  /** The size of this process's large buffers. */
-  public int bufferBytes() {
-    return bufferBytes;
   }
 
   /** The most regions of that size that one pool can ever hold. */
@@ -113,9 +103,7 @@ public final class PinBudget {
     return (int) Math.max(1, Math.min(MAX_REGIONS, regions / Math.max(1, rails)));
   }
 
-  /**
-   * How many to register at once: whole pages, and few enough calls for a card that counts them.
-   */
+  /** How many to register at once: whole pages, in few calls, since some cards count them. */
   int regionsPerChunk(Use use, int regionBytes) {
     int worthwhile = isForConnections(use) ? 1 : Math.min(32, maxRegions(regionBytes) / 32);
     return Math.max(Math.max(1, worthwhile), pageBytes / regionBytes);
@@ -169,13 +157,13 @@ public final class PinBudget {
 
   /** Names the limit in force, and how to lift it. */
   IOException exhausted() {
-    return new IOException("out of pinned memory: " + limit);
+    return new CausedException(limit.after("out of pinned memory: "));
   }
 
   /** The kernel reports a used-up memlock as no more than a lack of memory. */
   public static IOException refusedByKernel(IOException cause) {
-    return new IOException(
-        "cannot pin memory (" + cause.getMessage() + "); " + RAISE_MEMLOCK, cause);
+    String detail = "cannot pin memory (" + cause.getMessage() + ")";
+    return new CausedException(Code.UNUSABLE, detail, RAISE_MEMLOCK);
   }
 
   private static boolean isForConnections(Use use) {

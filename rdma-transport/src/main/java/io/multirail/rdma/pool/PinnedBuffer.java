@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 
 /** A {@link SendBuffer} of this transport. */
 public final class PinnedBuffer implements SendBuffer {
-  private final Region region;
+  public final Region region;
   private final Runnable onRelease;
 
   PinnedBuffer(Region region, Runnable onRelease) {
@@ -14,13 +14,9 @@ public final class PinnedBuffer implements SendBuffer {
     this.onRelease = onRelease;
   }
 
-  public Region region() {
-    return region;
-  }
-
   @Override
   public ByteBuffer bytes() {
-    return region.bytes().duplicate();
+    return region.bytes.duplicate();
   }
 
   @Override

@@ -67,12 +67,12 @@ final class PinnedChunks {
     Map<Region, Integer> idleIn = new HashMap<>();
     Set<Region> removed = new HashSet<>();
     for (var each = idle.descendingIterator(); each.hasNext() && removed.size() < most; ) {
-      Region chunk = each.next().whole();
+      Region chunk = each.next().whole;
       if (idleIn.merge(chunk, 1, Integer::sum) == regionsEach) {
         removed.add(chunk);
       }
     }
-    idle.removeIf(region -> removed.contains(region.whole()));
+    idle.removeIf(region -> removed.contains(region.whole));
     all.removeAll(removed);
     return removed;
   }

@@ -26,9 +26,7 @@ public final class PortSendMemory implements SendMemory, AutoCloseable {
   private final Mappings mappings;
   private final long mapFromBytes;
 
-  /**
-   * @param mapFromBytes 0 maps nothing
-   */
+  /** A {@code mapFromBytes} of 0 maps nothing. */
   public PortSendMemory(Device device, PinBudget budget, int mbps, long mapFromBytes) {
     long wanted = Math.max(MIN_STAGING_BYTES, STAGING_BYTES_PER_MBPS * mbps);
     staging = new Staging(device, budget, Math.min(MAX_STAGING_BYTES, wanted));

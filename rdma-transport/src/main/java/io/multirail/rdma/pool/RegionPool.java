@@ -19,7 +19,7 @@ public final class RegionPool implements AutoCloseable {
 
   private final PinBudget budget;
   private final PinBudget.Use use;
-  private final int regionBytes;
+  public final int regionBytes;
   private final PinnedChunks chunks;
 
   // Guarded by this.
@@ -38,10 +38,6 @@ public final class RegionPool implements AutoCloseable {
     chunks = new PinnedChunks(device, regionBytes, budget.regionsPerChunk(use, regionBytes));
   }
 
-  public int regionBytes() {
-    return regionBytes;
-  }
-
   /** Fails with the limit that was hit, and how to lift it. */
   public synchronized Region borrow() throws IOException {
     if (borrowed >= share()) {
@@ -52,7 +48,7 @@ public final class RegionPool implements AutoCloseable {
     }
     borrowed++;
     Region region = chunks.take();
-    region.bytes().clear();
+    region.bytes.clear();
     return region;
   }
 

@@ -36,9 +36,7 @@ final class Staging {
   private final PinBudget budget;
   private final long maxChunks;
 
-  /**
-   * Held around calls into the driver, which a data thread must not wait for. Taken before this.
-   */
+  /** Held around driver calls, which no data thread may wait for. Taken before this. */
   private final Object driverCalls = new Object();
 
   // Guarded by driverCalls.

@@ -19,7 +19,10 @@ final class Buffers {
   private final Queue<Region> freeSmall = new ArrayDeque<>();
   private final Queue<Region> freeHeads = new ArrayDeque<>();
   private final Queue<Region> inUse = new ArrayDeque<>();
-  private final List<Region> unposted = new ArrayList<>();
+
+  /** Those taken since the caller last posted and cleared this list. */
+  final List<Region> unposted = new ArrayList<>();
+
   private final RegionPool pool;
   private int largeInUse;
   private int headsInUse;
@@ -41,7 +44,7 @@ final class Buffers {
   }
 
   static boolean isLarge(Region region) {
-    return region.bytes().capacity() > Stream.SMALL_BYTES;
+    return region.bytes.capacity() > Stream.SMALL_BYTES;
   }
 
   int inUse() {
@@ -80,11 +83,6 @@ final class Buffers {
     return new LentRegion(inUse.remove(), pool);
   }
 
-  /** Those taken since the caller last posted and cleared this list. */
-  List<Region> unposted() {
-    return unposted;
-  }
-
   /** The one that the next completion is for. */
   Region oldest() {
     return inUse.element();
@@ -96,7 +94,7 @@ final class Buffers {
     if (isLarge(region)) {
       largeInUse--;
       pool.giveBack(region);
-    } else if (region.bytes().capacity() == HEAD_BYTES) {
+    } else if (region.bytes.capacity() == HEAD_BYTES) {
       freeHeads.add(region);
       if (--headsInUse > 0) {
         pool.unclaim();
@@ -114,7 +112,7 @@ final class Buffers {
 
   private @Nullable Region use(@Nullable Region region) {
     if (region != null) {
-      region.bytes().clear();
+      region.bytes.clear();
       inUse.add(region);
       unposted.add(region);
       largeInUse += isLarge(region) ? 1 : 0;

@@ -21,7 +21,7 @@ final class LentRegion implements Loan {
 
   @Override
   public int capacity() {
-    return region.bytes().capacity();
+    return region.bytes.capacity();
   }
 
   @Override

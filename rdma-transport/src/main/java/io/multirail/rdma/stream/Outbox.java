@@ -22,7 +22,7 @@ final class Outbox {
     Entry(Message message) {
       this.message = message;
       long sum = 0;
-      for (Message.Part part : message.parts()) {
+      for (Message.Part part : message.parts) {
         sum += part.length();
       }
       bytes = sum;
@@ -63,7 +63,7 @@ final class Outbox {
     long bytes = -partOffset;
     int first = partIndex;
     for (Entry entry : waiting) {
-      List<Message.Part> parts = entry.message.parts();
+      List<Message.Part> parts = entry.message.parts;
       for (int i = first; i < parts.size(); i++) {
         if (bytes >= most || pinnedRegionOf(parts.get(i)) != null) {
           return (int) Math.max(0, Math.min(bytes, most));
@@ -116,7 +116,7 @@ final class Outbox {
   }
 
   private Message.Part currentPart() {
-    return waiting.element().message.parts().get(partIndex);
+    return waiting.element().message.parts.get(partIndex);
   }
 
   private void advance(Message.Part part, int bytes) {
@@ -124,7 +124,7 @@ final class Outbox {
     partOffset += bytes;
     if (partOffset == part.length()) {
       partOffset = 0;
-      if (++partIndex == waiting.element().message.parts().size()) {
+      if (++partIndex == waiting.element().message.parts.size()) {
         partIndex = 0;
         posted.add(waiting.remove());
       }
@@ -139,9 +139,9 @@ final class Outbox {
       return;
     }
     Message.FilePart range = (Message.FilePart) part;
-    long end = range.position() + partOffset + into.remaining();
+    long end = range.position + partOffset + into.remaining();
     while (into.hasRemaining()) {
-      if (range.file().read(into, end - into.remaining()) < 0) {
+      if (range.file.read(into, end - into.remaining()) < 0) {
         throw new EOFException("a file being sent has fewer than " + end + " bytes");
       }
     }
@@ -149,7 +149,7 @@ final class Outbox {
 
   private static @Nullable Region pinnedRegionOf(Message.Part part) {
     SendBuffer buffer =
-        part instanceof Message.BufferPart ? ((Message.BufferPart) part).sendBuffer() : null;
-    return buffer instanceof PinnedBuffer ? ((PinnedBuffer) buffer).region() : null;
+        part instanceof Message.BufferPart ? ((Message.BufferPart) part).sendBuffer : null;
+    return buffer instanceof PinnedBuffer ? ((PinnedBuffer) buffer).region : null;
   }
 }

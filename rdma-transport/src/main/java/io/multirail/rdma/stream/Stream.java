@@ -67,7 +67,7 @@ public final class Stream {
     sends = new Buffers(slab, SMALL_RECEIVES, SMALL_SENDS, serving).withHeads();
     window = new ReceiveWindow(receives);
     outbox = new Outbox(release);
-    bufferBytes = fetching.regionBytes();
+    bufferBytes = fetching.regionBytes;
     agreedBytes = bufferBytes;
     maySpeak = connector;
     greetingDue = connector;
@@ -107,7 +107,7 @@ public final class Stream {
   }
 
   public void onReceived(int bytes, ConnectionHandler handler) throws IOException {
-    ByteBuffer message = receives.oldest().bytes().limit(bytes);
+    ByteBuffer message = receives.oldest().bytes.limit(bytes);
     header.readFrom(message);
     credits.add(header);
     agreedBytes = Math.min(bufferBytes, header.bufferBytes);
@@ -131,7 +131,7 @@ public final class Stream {
   public void onSent() {
     Region tail = sends.oldest().tail();
     int payloadBytes =
-        sends.oldest().bytes().limit() - Header.BYTES + (tail == null ? 0 : tail.bytes().limit());
+        sends.oldest().bytes.limit() - Header.BYTES + (tail == null ? 0 : tail.bytes.limit());
     sends.freeOldest();
     outbox.onSent(payloadBytes);
   }
@@ -159,7 +159,7 @@ public final class Stream {
     if (region == null) {
       return false;
     }
-    ByteBuffer message = region.bytes();
+    ByteBuffer message = region.bytes;
     copiedBytes = Math.min(copiedBytes, message.capacity() - Header.BYTES);
     outbox.copyTo(message.limit(Header.BYTES + copiedBytes).position(Header.BYTES));
     region.setTail(outbox.takePinned(roomBytes - copiedBytes));
@@ -198,9 +198,9 @@ public final class Stream {
   }
 
   private static void post(Buffers buffers, WorkQueue queue) throws IOException {
-    if (!buffers.unposted().isEmpty()) {
-      queue.post(buffers.unposted());
-      buffers.unposted().clear();
+    if (!buffers.unposted.isEmpty()) {
+      queue.post(buffers.unposted);
+      buffers.unposted.clear();
     }
   }
 }

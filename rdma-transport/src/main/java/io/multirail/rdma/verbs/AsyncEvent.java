@@ -39,7 +39,9 @@ public final class AsyncEvent {
   }
 
   private final Type type;
-  private final long subject;
+
+  /** By its scope, a connection's id, a port's number or a queue's handle. */
+  public final long subject;
 
   public AsyncEvent(Type type, long subject) {
     this.type = type;
@@ -48,11 +50,6 @@ public final class AsyncEvent {
 
   public Scope scope() {
     return type.scope;
-  }
-
-  /** By its scope, a connection's id, a port's number or a queue's handle. */
-  public long subject() {
-    return subject;
   }
 
   @Override

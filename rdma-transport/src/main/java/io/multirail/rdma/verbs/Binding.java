@@ -1,5 +1,7 @@
 package io.multirail.rdma.verbs;
 
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import java.io.IOException;
 import java.net.InetAddress;
 
@@ -10,11 +12,11 @@ public interface Binding {
 
   /** Explains a failure to create an event channel, which is how missing devices show. */
   static IOException noDevices(IOException cause) {
-    return new IOException(
-        "no RDMA device can be opened ("
-            + String.valueOf(cause.getMessage()).strip()
-            + "); /dev/infiniband must hold rdma_cm and uverbs*, open to this user: modprobe"
-            + " rdma_ucm, install ibverbs-providers, and pass those devices into a container",
-        cause);
+    String detail = "no RDMA device can be opened (" + String.valueOf(cause.getMessage()).strip();
+    return new CausedException(
+        Code.UNUSABLE,
+        detail + ")",
+        "/dev/infiniband must hold rdma_cm and uverbs*, open to this user: modprobe"
+            + " rdma_ucm, install ibverbs-providers, and pass those devices into a container");
   }
 }

@@ -26,10 +26,10 @@ public final class CmEvent {
     }
   }
 
-  private final Type type;
+  public final Type type;
   private final int status;
-  private final long id;
-  private final long listenerId;
+  public final long id;
+  public final long listenerId;
 
   /**
    * @param status 0 if the binding does not tell
@@ -40,18 +40,6 @@ public final class CmEvent {
     this.status = status;
     this.id = id;
     this.listenerId = listenerId;
-  }
-
-  public Type type() {
-    return type;
-  }
-
-  public long id() {
-    return id;
-  }
-
-  public long listenerId() {
-    return listenerId;
   }
 
   /** The name that operators search for, and what to check. */

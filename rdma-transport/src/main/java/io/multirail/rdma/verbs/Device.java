@@ -36,9 +36,7 @@ public interface Device extends AutoCloseable {
    *
    * @param number tells a port's queues apart, to spread their interrupts
    */
-  default Device openQueue(int completionEntries, int number) throws IOException {
-    throw new IOException("this binding has one completion queue");
-  }
+  Device openQueue(int completionEntries, int number) throws IOException;
 
   /** Allocates and registers memory, for local access only. Any thread may call this. */
   Region register(int bytes) throws IOException;
@@ -61,13 +59,8 @@ public interface Device extends AutoCloseable {
     return null;
   }
 
-  /** A new id, bound to this device's address and to {@code port}, or to any if that is 0. */
-  long bind(int port) throws IOException;
-
-  /** As {@link #bind(int)}, at another address of the same card port. */
-  default long bind(InetAddress address, int port) throws IOException {
-    return bind(port);
-  }
+  /** A new id, bound to an address of this card port. A {@code port} of 0 takes any. */
+  long bind(InetAddress address, int port) throws IOException;
 
   /** Returns the port that it listens on. */
   int listen(long id) throws IOException;
@@ -87,9 +80,7 @@ public interface Device extends AutoCloseable {
   /** Disconnects or rejects. On return the card has let go of every buffer posted on the id. */
   void destroy(long id);
 
-  /**
-   * Sends each region's bytes up to its limit, and its tail. Each send completes, with {@code tag}.
-   */
+  /** Sends each region up to its limit, and its tail. Each send completes with {@code tag}. */
   void postSends(long id, long tag, List<Region> regions) throws IOException;
 
   /** Offers each region's bytes up to its limit. Each receive completes, with {@code tag}. */

@@ -5,11 +5,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Registered memory. */
 public final class Region {
-  private final ByteBuffer bytes;
-  private final long address;
-  private final int localKey;
+  /** Always the same object: its limit is the length that a post uses. */
+  public final ByteBuffer bytes;
+
+  public final long address;
+  public final int localKey;
   private final Runnable unmap;
-  private final Region whole;
+
+  /** The registration that this is, or is a part of. */
+  public final Region whole;
+
   private Runnable deregister;
   private @Nullable Region tail;
 
@@ -35,27 +40,9 @@ public final class Region {
     whole = from.whole;
   }
 
-  /** Always the same object: its limit is the length that a post uses. */
-  public ByteBuffer bytes() {
-    return bytes;
-  }
-
-  public long address() {
-    return address;
-  }
-
-  public int localKey() {
-    return localKey;
-  }
-
   /** A part that lives as long as the whole. */
   public Region slice(int offset, int length) {
     return new Region(this, offset, length);
-  }
-
-  /** The registration that this is, or is a part of. */
-  public Region whole() {
-    return whole;
   }
 
   /** What a send of this region carries after the region's own bytes. */

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 class BuiltinBindingTest {
   @Test
   void aJarWithoutTheHostsArchitectureNamesTheFix() {
-    assertThatThrownBy(() -> BuiltinBinding.unpack("Linux", "vax"))
+    assertThatThrownBy(() -> BuiltinBinding.loadLibrary("linux-vax"))
         .isInstanceOf(IOException.class)
         .hasMessageContainingAll("no RDMA binding for linux-vax", "librdmacm-dev");
   }

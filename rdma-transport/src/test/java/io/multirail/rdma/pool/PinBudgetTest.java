@@ -43,15 +43,17 @@ class PinBudgetTest {
 
   @Test
   void tooLittleMemoryNamesTheLimitInForce() {
-    assertThatThrownBy(() -> new PinBudget(64 << 10, 256 * MIB, MIB))
+    assertThatThrownBy(
+            () -> new PinBudget(64 << 10, 256 * MIB, PinBudget.USUAL_WORKING_BYTES, MIB, 4096))
         .hasMessageContainingAll("memlock is 64 KiB", "ulimit -l");
-    assertThatThrownBy(() -> new PinBudget(8 * MIB, 64 << 10, MIB))
+    assertThatThrownBy(
+            () -> new PinBudget(8 * MIB, 64 << 10, PinBudget.USUAL_WORKING_BYTES, MIB, 4096))
         .hasMessageContaining("rdma.maxPinned is 64 KiB");
   }
 
   @Test
   void aRailYieldsHalfItsPoolToASecond() throws IOException {
-    PinBudget budget = new PinBudget(8 * MIB, 256 * MIB, MIB);
+    PinBudget budget = new PinBudget(8 * MIB, 256 * MIB, PinBudget.USUAL_WORKING_BYTES, MIB, 4096);
     RegionPool first = poolOnNewRail(budget);
     List<Region> all = borrowAll(first);
     assertThat(all).hasSize(48);
@@ -79,7 +81,7 @@ class PinBudgetTest {
 
     assertThat(borrowAll(slabs))
         .hasSize(connections)
-        .allMatch(slab -> slab.whole().bytes().capacity() % pageBytes == 0);
+        .allMatch(slab -> slab.whole.bytes.capacity() % pageBytes == 0);
     assertThat(2L * connections * queuePairBytes).isLessThan(8 * MIB / 4);
   }
 
@@ -146,7 +148,7 @@ class PinBudgetTest {
         fabric.open(InetAddress.getLoopbackAddress(), 0),
         budget,
         PinBudget.Use.SERVING,
-        budget.bufferBytes());
+        budget.bufferBytes);
   }
 
   private static List<Region> borrowAll(RegionPool pool) {

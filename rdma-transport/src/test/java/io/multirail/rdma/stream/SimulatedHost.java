@@ -39,8 +39,8 @@ final class SimulatedHost {
         new PinBudget(
             Memlock.UNLIMITED, workingBytes + surplusBytes, workingBytes, sliceBytes, 4096);
     Device device = fabric.open(InetAddress.getLoopbackAddress(), 0);
-    serving = new RegionPool(device, budget, PinBudget.Use.SERVING, budget.bufferBytes());
-    fetching = new RegionPool(device, budget, PinBudget.Use.FETCHING, budget.bufferBytes());
+    serving = new RegionPool(device, budget, PinBudget.Use.SERVING, budget.bufferBytes);
+    fetching = new RegionPool(device, budget, PinBudget.Use.FETCHING, budget.bufferBytes);
     sendMemory = new PortSendMemory(device, budget, 1, 0);
   }
 
@@ -138,7 +138,7 @@ final class SimulatedHost {
         assertThat(postedSends.size()).as("credit").isLessThanOrEqualTo(peer.postedReceives.size());
       } else if (which == 1 && !postedSends.isEmpty()) {
         Region send = postedSends.remove();
-        gatheredBytes += send.tail() == null ? 0 : send.tail().bytes().limit();
+        gatheredBytes += send.tail() == null ? 0 : send.tail().bytes.limit();
         int bytes = FakeFabric.deliver(send, peer.postedReceives.remove());
         peer.receiveCompletions.add(bytes);
         largestSendBytes = Math.max(largestSendBytes, bytes);

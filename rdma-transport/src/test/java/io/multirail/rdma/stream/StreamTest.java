@@ -169,7 +169,7 @@ class StreamTest {
   void refusesAnImpossibleHeader(String hex) throws IOException {
     End near = connect();
     byte[] message = HexFormat.of().parseHex(hex);
-    ByteBuffer receive = near.postedReceives.remove().bytes();
+    ByteBuffer receive = near.postedReceives.remove().bytes;
     receive.put(0, message);
     assertThatThrownBy(() -> near.stream.onReceived(message.length, near.received))
         .isInstanceOf(ProtocolException.class);

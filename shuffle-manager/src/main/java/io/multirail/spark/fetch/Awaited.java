@@ -16,9 +16,7 @@ public final class Awaited<T> {
   private final String what;
   private @Nullable CompletableFuture<T> wait;
 
-  /**
-   * @param what completes "waited 5 s in vain for ..."
-   */
+  /** {@code what} completes "waited 5 s in vain for ...". */
   public Awaited(CompletableFuture<T> value, Duration patience, String what) {
     this.value = value;
     this.patience = patience;

@@ -1,6 +1,7 @@
 package io.multirail.spark.fetch;
 
 import io.multirail.block.BlockData;
+import io.multirail.rail.Cause;
 import io.multirail.spark.report.FallbackReason;
 import java.io.IOException;
 import java.util.List;
@@ -12,10 +13,10 @@ final class AwaitedBlock implements RailRequest.Outcome {
   /** The rails do not bring the block. */
   static final class Missed extends IOException {
     final FallbackReason reason;
-    final String detail;
+    final Cause detail;
 
-    Missed(FallbackReason reason, String detail) {
-      super(detail);
+    Missed(FallbackReason reason, Cause detail) {
+      super(detail.text());
       this.reason = reason;
       this.detail = detail;
     }
@@ -45,7 +46,7 @@ final class AwaitedBlock implements RailRequest.Outcome {
   }
 
   @Override
-  public void onMissed(List<String> blockIds, FallbackReason reason, String detail) {
+  public void onMissed(List<String> blockIds, FallbackReason reason, Cause detail) {
     block.completeExceptionally(new Missed(reason, detail));
   }
 

@@ -1,6 +1,7 @@
 package io.multirail.spark.fetch;
 
 import io.multirail.block.BlockData;
+import io.multirail.block.BulkStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -27,11 +28,7 @@ final class FetchedBuffer extends ManagedBuffer {
     try {
       return data.openStream();
     } catch (IOException e) {
-      return new InputStream() {
-        @Override
-        public int read() throws IOException {
-          throw e;
-        }
+      return new BulkStream() {
 
         @Override
         public int read(byte[] into, int offset, int length) throws IOException {

@@ -2,6 +2,7 @@ package io.multirail.spark.fetch;
 
 import io.multirail.block.FetchSession;
 import io.multirail.spark.fetch.RailFetcher.Rails;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A session that may be closed before the rails have opened. Any thread may call it. */
@@ -27,5 +28,9 @@ final class LazySession implements AutoCloseable {
     if (open != null) {
       open.close();
     }
+  }
+
+  synchronized Map<String, Long> fetchedBytes() {
+    return session == null ? Map.of() : session.fetchedBytes();
   }
 }

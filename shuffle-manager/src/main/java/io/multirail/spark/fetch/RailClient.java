@@ -3,11 +3,14 @@ package io.multirail.spark.fetch;
 import io.multirail.block.BlockData;
 import io.multirail.block.Destination;
 import io.multirail.block.OutstandingBlocks;
+import io.multirail.rail.Cause;
 import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.report.FallbackReason;
+import io.multirail.spark.report.StageBytes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.TaskContext;
 import org.apache.spark.network.buffer.ManagedBuffer;
 import org.apache.spark.network.shuffle.BlockFetchingListener;
@@ -31,6 +34,9 @@ final class RailClient implements AutoCloseable {
   private final BlockStoreClient stock;
 
   private CompletableFuture<?> lastFallback = CompletableFuture.completedFuture(null);
+  private final StageBytes counted =
+      task == null ? new StageBytes() : new StageBytes(task.stageId(), task.stageAttemptNumber());
+  private final AtomicLong fallbackBytes = new AtomicLong();
   private boolean active;
   private volatile boolean closed;
 
@@ -43,7 +49,7 @@ final class RailClient implements AutoCloseable {
   synchronized boolean activate() {
     if (!active && !closed) {
       active = true;
-      shared.readerStarted();
+      shared.readerStarted(counted);
     }
     return !closed;
   }
@@ -69,7 +75,9 @@ final class RailClient implements AutoCloseable {
     }
     session.close();
     if (wasActive) {
-      shared.readerEnded();
+      counted.bytesByRail.putAll(session.fetchedBytes());
+      counted.fallbackBytes = fallbackBytes.get();
+      shared.readerEnded(counted);
     }
   }
 
@@ -120,12 +128,12 @@ final class RailClient implements AutoCloseable {
     }
 
     @Override
-    public void onMissed(List<String> blockIds, FallbackReason reason, String detail) {
+    public void onMissed(List<String> blockIds, FallbackReason reason, Cause detail) {
       if (closed) {
         return;
       }
       if (shared.fallsBack) {
-        shared.fallbacks.explain(reason, detail);
+        shared.ledger.explain(reason, detail);
         queueFallback(() -> orFault(blockIds, () -> fetchFromStock(blockIds, reason)));
       } else {
         onFault(blockIds, RailFetcher.forbidden(reason, detail));
@@ -178,7 +186,8 @@ final class RailClient implements AutoCloseable {
               orFault(
                   List.of(blockId),
                   () -> {
-                    shared.fallbacks.count(reason, data.size());
+                    shared.ledger.countFallback(reason, data.size());
+                    fallbackBytes.addAndGet(data.size());
                     succeed(blockId, data);
                   });
             }

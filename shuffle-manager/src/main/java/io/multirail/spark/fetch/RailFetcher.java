@@ -2,17 +2,19 @@ package io.multirail.spark.fetch;
 
 import io.multirail.block.FetchSession;
 import io.multirail.engine.Daemons;
-import io.multirail.spark.report.BlockKind;
-import io.multirail.spark.report.FallbackLedger;
+import io.multirail.rail.Cause;
+import io.multirail.rail.CausedException;
 import io.multirail.spark.report.FallbackReason;
+import io.multirail.spark.report.FetchLedger;
+import io.multirail.spark.report.StageBytes;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +32,7 @@ public final class RailFetcher {
   }
 
   final boolean fallsBack;
-  final FallbackLedger fallbacks;
+  final FetchLedger ledger;
   final Duration peerTimeout;
   final Duration restartWait;
 
@@ -43,26 +45,27 @@ public final class RailFetcher {
   /** Set once the first opening has ended. Rails may come and go after it. */
   private volatile @Nullable CompletableFuture<Rails> present;
 
-  private final AtomicInteger activeReaders = new AtomicInteger();
+  /** By stage, its running tasks that have fetched. */
+  private final Map<List<Integer>, Integer> activeReaders = new ConcurrentHashMap<>();
+
   private final Runnable onIdle;
-  private final Map<BlockKind, Long> fetchedBytes = new ConcurrentHashMap<>();
 
   /**
    * @param patience for the rails to open
    * @param restartWait what a fetch may wait beyond the peer timeout
-   * @param onIdle called at the end of the last running task that has fetched
+   * @param onIdle called at the end of a stage's last running task that has fetched
    */
   public RailFetcher(
       boolean fallsBack,
       Duration patience,
       Duration peerTimeout,
       Duration restartWait,
-      FallbackLedger fallbacks,
+      FetchLedger ledger,
       Runnable onIdle) {
     this.peerTimeout = peerTimeout;
     this.restartWait = restartWait;
     this.fallsBack = fallsBack;
-    this.fallbacks = fallbacks;
+    this.ledger = ledger;
     this.awaitedRails = new Awaited<>(rails, patience, "this executor's rails to open");
     this.onIdle = onIdle;
   }
@@ -73,23 +76,14 @@ public final class RailFetcher {
     rails.complete(open);
   }
 
-  public void goWithoutRails(String why) {
-    IOException cause = new IOException(why);
+  public void goWithoutRails(Cause why) {
+    IOException cause = new CausedException(why);
     present = CompletableFuture.failedFuture(cause);
     rails.completeExceptionally(cause);
   }
 
-  /** The whole blocks that have come over the rails so far. */
-  public Map<BlockKind, Long> fetchedBytes() {
-    return Map.copyOf(fetchedBytes);
-  }
-
-  static IOException forbidden(FallbackReason reason, String detail) {
+  static IOException forbidden(FallbackReason reason, Cause detail) {
     return new IOException(reason + ", and fallback=false. " + detail);
-  }
-
-  void countFetched(BlockKind kind, long bytes) {
-    fetchedBytes.merge(kind, bytes, Long::sum);
   }
 
   boolean isOpening() {
@@ -101,12 +95,17 @@ public final class RailFetcher {
     return known == null ? awaitedRails.get() : known;
   }
 
-  void readerStarted() {
-    activeReaders.incrementAndGet();
+  void readerStarted(StageBytes task) {
+    activeReaders.merge(task.key(), 1, Integer::sum);
   }
 
-  void readerEnded() {
-    if (activeReaders.decrementAndGet() == 0) {
+  void readerEnded(StageBytes task) {
+    List<Integer> stage = task.key();
+    if (task.fallbackBytes > 0 || !task.bytesByRail.isEmpty()) {
+      ledger.countTask(task);
+    }
+    if (activeReaders.computeIfPresent(stage, (any, count) -> count == 1 ? null : count - 1)
+        == null) {
       onIdle.run();
     }
   }

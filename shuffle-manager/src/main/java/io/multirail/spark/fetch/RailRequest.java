@@ -7,6 +7,8 @@ import io.multirail.block.Destination;
 import io.multirail.block.FetchException;
 import io.multirail.block.FetchListener;
 import io.multirail.block.FetchSession;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.spark.fetch.RailFetcher.Rails;
 import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.report.FallbackReason;
@@ -16,7 +18,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -37,7 +38,7 @@ final class RailRequest {
     void onBlock(String blockId, BlockData data);
 
     /** The rails do not bring these, but Spark's own transfer might. */
-    void onMissed(List<String> blockIds, FallbackReason reason, String detail);
+    void onMissed(List<String> blockIds, FallbackReason reason, Cause detail);
 
     /** Something threw, be it one of the methods above. Must not throw. */
     void onFault(List<String> blockIds, Throwable fault);
@@ -77,7 +78,7 @@ final class RailRequest {
           if (failure == null) {
             lookUp(rails, blockIds);
           } else {
-            miss(blockIds, FallbackReason.RAILS_NOT_OPEN, messageOf(failure));
+            miss(blockIds, FallbackReason.RAILS_NOT_OPEN, failure);
           }
         });
   }
@@ -90,7 +91,7 @@ final class RailRequest {
           if (failure == null) {
             new Attempt(rails, peer).fetch(blockIds);
           } else {
-            miss(blockIds, FallbackReason.PEER_NOT_ADVERTISED, messageOf(failure));
+            miss(blockIds, FallbackReason.PEER_NOT_ADVERTISED, failure);
           }
         });
   }
@@ -133,16 +134,10 @@ final class RailRequest {
     }
   }
 
-  private void miss(List<String> blockIds, FallbackReason reason, String why) {
-    outcome.onMissed(blockIds, reason, "From " + source + ": " + why);
-  }
-
-  private static String messageOf(Throwable failure) {
-    Throwable cause = failure.getCause();
-    if (failure instanceof CompletionException && cause != null) {
-      return messageOf(cause);
-    }
-    return failure.getMessage() == null ? failure.toString() : failure.getMessage();
+  /** A wait that has run out has no cause of its own. */
+  private void miss(List<String> blockIds, FallbackReason reason, Throwable why) {
+    Code otherwise = reason == FallbackReason.LOCAL_FAULT ? Code.LOCAL_FAULT : Code.PEER_SLOW;
+    outcome.onMissed(blockIds, reason, Cause.of(why, otherwise).after("From " + source + ": "));
   }
 
   /** The request's blocks, asked of one advertised process. */
@@ -169,27 +164,30 @@ final class RailRequest {
         List<String> peersIds = blockIds.stream().map(prefix::concat).collect(toList());
         open.fetch(peer, peersIds, destination, this);
       } catch (RuntimeException | Error e) {
-        miss(blockIds, FallbackReason.LOCAL_FAULT, e.toString());
+        miss(blockIds, FallbackReason.LOCAL_FAULT, e);
       }
     }
 
     @Override
     public void onBlock(String peersId, BlockData data) {
       String blockId = sparksId(peersId);
-      shared.countFetched(kind, data.length());
+      shared.ledger.countFetched(kind, data.length());
       orFault(List.of(blockId), () -> outcome.onBlock(blockId, data));
     }
 
     @Override
     public void onFailure(List<String> peersIds, FetchException cause) {
       List<String> blockIds = peersIds.stream().map(this::sparksId).collect(toList());
-      if (cause.reason() != FetchException.Reason.NO_RAIL) {
-        orFault(
-            blockIds, () -> miss(blockIds, FallbackReason.of(cause.reason()), messageOf(cause)));
+      if (!cause.isPeerUnreached()) {
+        FallbackReason reason =
+            cause.reason.code == Code.LOCAL_FAULT
+                ? FallbackReason.LOCAL_FAULT
+                : FallbackReason.BLOCK_UNAVAILABLE;
+        orFault(blockIds, () -> miss(blockIds, reason, cause));
         return;
       }
-      if (cause.waitingSinceNanos() - sinceNanos > 0) {
-        waitingSinceNanos = cause.waitingSinceNanos();
+      if (cause.waitingSinceNanos - sinceNanos > 0) {
+        waitingSinceNanos = cause.waitingSinceNanos;
       }
       when(
           () -> rails.peers.findAgain(source.host, source.port, source.executorId),
@@ -198,7 +196,7 @@ final class RailRequest {
             if (failure == null && fresh.supersedes(peer) && hasTimeLeft()) {
               new Attempt(rails, fresh).fetch(blockIds);
             } else {
-              miss(blockIds, FallbackReason.NO_WORKING_PATH, messageOf(cause));
+              miss(blockIds, FallbackReason.NO_WORKING_PATH, cause);
             }
           });
     }

@@ -2,6 +2,8 @@ package io.multirail.spark.fetch;
 
 import io.multirail.block.BlockData;
 import io.multirail.block.Destination;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.report.FallbackReason;
 import java.io.IOException;
@@ -62,8 +64,8 @@ final class StoredFetcher {
         throw RailFetcher.forbidden(missed.reason, missed.detail);
       }
       ManagedBuffer block = stock.get();
-      shared.fallbacks.explain(missed.reason, missed.detail);
-      shared.fallbacks.count(missed.reason, block.size());
+      shared.ledger.explain(missed.reason, missed.detail);
+      shared.ledger.countFallback(missed.reason, block.size());
       return block;
     }
   }
@@ -76,7 +78,8 @@ final class StoredFetcher {
       try {
         return toDisk == null ? forms.onHeap(data) : forms.inFile(data, toDisk);
       } catch (IOException e) {
-        throw new AwaitedBlock.Missed(FallbackReason.LOCAL_FAULT, "From " + source + ": " + e);
+        Cause why = new Cause(Code.LOCAL_FAULT, "From " + source + ": " + e);
+        throw new AwaitedBlock.Missed(FallbackReason.LOCAL_FAULT, why);
       }
     }
   }

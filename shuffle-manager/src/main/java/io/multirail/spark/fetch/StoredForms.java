@@ -43,9 +43,7 @@ final class StoredForms {
     return new NioManagedBuffer(bytes);
   }
 
-  /**
-   * The spill file holds this block alone, in the form of Spark's own downloads, and becomes one.
-   */
+  /** The spill file holds this block alone, as one of Spark's downloads would, and becomes one. */
   ManagedBuffer inFile(BlockData data, DownloadFileManager files) throws IOException {
     if (data.length() == 0) {
       return new NioManagedBuffer(ByteBuffer.allocate(0));

@@ -6,9 +6,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.network.shuffle.BlockStoreClient;
 import org.apache.spark.util.TaskCompletionListener;
 
-/**
- * Gives each running task a client of its own. Spark cannot cancel a fetch, so the task's end does.
- */
+/** Gives each task a client. Spark cannot cancel a fetch, so the task's end does. */
 final class TaskClients {
   private final RailFetcher shared;
   private final BlockStoreClient stock;
@@ -30,9 +28,7 @@ final class TaskClients {
     }
   }
 
-  /**
-   * For a thread that is about to fetch. Without a running task, its fetches go on to their end.
-   */
+  /** For a thread about to fetch. Without a running task, its fetches go on to their end. */
   RailClient fetching() {
     TaskContext task = TaskContext.get();
     if (task != null) {

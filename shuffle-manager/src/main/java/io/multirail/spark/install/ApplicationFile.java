@@ -5,6 +5,7 @@ import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.config.SettingsException;
 import io.multirail.config.WatchedFile;
+import io.multirail.rail.Cause;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -21,9 +22,7 @@ final class ApplicationFile {
   private Settings inForce;
   private volatile List<Assignment> lines = List.of();
 
-  /**
-   * @throws SettingsException if the file is there and is bad
-   */
+  /** Throws a {@link SettingsException} if the file is there and is bad. */
   ApplicationFile(Settings settings) {
     inForce = settings;
     Optional<Path> path =
@@ -42,6 +41,10 @@ final class ApplicationFile {
   /** One thread calls it, once a second. */
   void look() {
     file.ifPresent(WatchedFile::look);
+  }
+
+  Optional<Cause> refusal() {
+    return file.flatMap(WatchedFile::refusal);
   }
 
   private void readAtStart(Path path) {

@@ -1,14 +1,14 @@
 package io.multirail.spark.install;
 
-import io.multirail.spark.MultirailShuffleManager;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import io.multirail.spark.monitor.EventLogWriter;
 import io.multirail.spark.monitor.Monitor;
 import io.multirail.spark.monitor.SparkEvents;
 import io.multirail.spark.registry.DriverEndpoint;
 import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.registry.Listing;
 import io.multirail.spark.registry.Registry;
-import io.multirail.spark.report.ClusterReports;
-import io.multirail.spark.report.RailMetrics;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.ui.RailsTab;
 import java.util.Optional;
@@ -17,21 +17,22 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.package$;
+import org.apache.spark.scheduler.LiveListenerBus;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.Option;
 
 /** The driver introduces executors to each other and shows their reports. Rails are optional. */
-final class DriverRole implements Role {
+final class DriverRole {
   private static final Logger SUMMARY = LoggerFactory.getLogger("io.multirail.spark.Summary");
 
-  private static final Logger LOG = LoggerFactory.getLogger(MultirailShuffleManager.class);
+  private static final Logger LOG = LoggerFactory.getLogger(TransferPlan.LOGGER);
 
   private final TransferPlan plan;
   private final Monitor monitor;
   private final Registry registry = new Registry();
-  private final ClusterReports reports = new ClusterReports(System::currentTimeMillis);
+
   private final ProcessRails rails;
   private final ApplicationFile applicationFile;
   private final EverySecond looks = new EverySecond();
@@ -44,21 +45,19 @@ final class DriverRole implements Role {
     monitor =
         new Monitor(
             plan.toString(),
-            reports,
             TransferPlan.entriesOf(conf),
             package$.MODULE$.SPARK_VERSION(),
             System::currentTimeMillis,
             LOG::warn);
   }
 
-  @Override
   @SuppressWarnings("ReferenceEquality")
-  public void start(SparkEnv env) throws InterruptedException {
-    DriverLink endpoint =
-        new DriverLink(
-            new DriverEndpoint(env.rpcEnv(), registry, reports, applicationFile::lines).register());
+  void start(SparkEnv env) throws InterruptedException {
+    DriverEndpoint listener =
+        new DriverEndpoint(env.rpcEnv(), registry, monitor, applicationFile::lines);
+    DriverLink endpoint = new DriverLink(env.rpcEnv().setupEndpoint(DriverEndpoint.NAME, listener));
     link = endpoint;
-    looks.run(monitor::tick);
+    looks.run(() -> monitor.tick(applicationFile.refusal()));
     if (plan.hasApplicationFile()) {
       looks.run(applicationFile::look);
     }
@@ -66,17 +65,19 @@ final class DriverRole implements Role {
       rails.open(env, () -> Optional.of(endpoint));
     } else {
       // For an executor whose host file says otherwise.
-      registry.publish(
-          Listing.withoutRails(TransferPlan.DRIVER_ID, "driverRails is not set there"));
+      Cause why = new Cause(Code.FILTERED, "driverRails is not set there");
+      registry.publish(Listing.withoutRails(TransferPlan.DRIVER_ID, why));
     }
     SparkContext context = Startup.await(() -> activeContext().filter(c -> c.env() == env));
-    context.addSparkListener(new SparkEvents(monitor, this::totals, registry::remove));
-    if (plan.obstacle().isEmpty() && context.eventLogger().isDefined()) {
-      monitor.recordTo(context.listenerBus()::post);
+    SparkEvents events = new SparkEvents(monitor, this::totals, registry::remove);
+    LiveListenerBus bus = context.listenerBus();
+    bus.addToQueue(events, "multirail");
+    if (plan.obstacle.isEmpty() && context.eventLogger().isDefined()) {
+      EventLogWriter log = new EventLogWriter(context.eventLogger().get(), bus::post, events);
+      bus.addToEventLogQueue(log);
+      monitor.recordTo(log::write);
     }
-    RailMetrics metrics = new RailMetrics(reports::totals);
-    reports.onNewRail(metrics::addRail);
-    env.metricsSystem().registerSource(metrics);
+    env.metricsSystem().registerSource(monitor.metrics);
     if (context.ui().isDefined()) {
       RailsTab.attach(context.ui().get(), monitor::view);
     }
@@ -93,11 +94,10 @@ final class DriverRole implements Role {
       // Its failure must not stop the rest of Spark's shutdown.
       endpoint.flush().exceptionally(failure -> null).join();
     }
-    return reports.totals();
+    return monitor.totals();
   }
 
-  @Override
-  public void stop() {
+  void stop() {
     looks.stop();
     if (!plan.standsAside()) {
       totals().summary().forEach(SUMMARY::info);

@@ -1,8 +1,8 @@
 package io.multirail.spark.install;
 
 import io.multirail.config.Version;
-import io.multirail.spark.MultirailShuffleManager;
 import io.multirail.spark.fetch.Seam;
+import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.report.RailTotals;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
@@ -14,18 +14,16 @@ import org.slf4j.LoggerFactory;
 
 /** Multirail in one Spark process, whether the shuffle manager or the plugin put it there. */
 public final class Installation {
-  private static final Logger LOG = LoggerFactory.getLogger(MultirailShuffleManager.class);
+  private static final Logger LOG = LoggerFactory.getLogger(TransferPlan.LOGGER);
 
   /** A JVM runs one context at a time. */
-  private static final AtomicReference<@Nullable Role> RUNNING = new AtomicReference<>();
+  private static final AtomicReference<@Nullable DriverRole> RUNNING = new AtomicReference<>();
 
   private final ProcessRails rails;
-  private final Role role;
+  private final @Nullable DriverRole driver;
   private final Startup startup;
 
-  /**
-   * @param isOwn tells the environment that this belongs to, which may not exist yet
-   */
+  /** {@code isOwn} recognises this installation's environment, which may not exist yet. */
   public Installation(SparkConf conf, boolean isDriver, Predicate<SparkEnv> isOwn) {
     TransferPlan plan = new TransferPlan(conf, Seam.misfits());
     if (isDriver) {
@@ -34,16 +32,15 @@ public final class Installation {
     }
     plan.announce();
     rails = new ProcessRails(plan, isDriver);
-    role = isDriver ? new DriverRole(conf, plan, rails) : new ExecutorRole(rails);
-    RUNNING.set(role);
-    startup = new Startup(isOwn, role);
-    startup.begin();
+    driver = isDriver ? new DriverRole(conf, plan, rails) : null;
+    RUNNING.set(driver);
+    startup = new Startup(isOwn, driver != null ? driver::start : this::startExecutor);
   }
 
   public static RailTotals totals() {
-    Role role = RUNNING.get();
-    if (role instanceof DriverRole) {
-      return ((DriverRole) role).totals();
+    DriverRole running = RUNNING.get();
+    if (running != null) {
+      return running.totals();
     }
     throw new IllegalStateException("This is not the driver of an application that uses Multirail");
   }
@@ -56,10 +53,18 @@ public final class Installation {
   public void stop() {
     startup.cancel();
     try {
-      role.stop();
+      if (driver != null) {
+        driver.stop();
+      }
     } finally {
       rails.close();
-      RUNNING.compareAndSet(role, null);
+      RUNNING.compareAndSet(driver, null);
     }
+  }
+
+  private void startExecutor(SparkEnv env) throws InterruptedException {
+    rails.open(env, () -> DriverLink.connect(env));
+    env.metricsSystem().registerSource(rails.metrics(env));
+    rails.keepReporting();
   }
 }

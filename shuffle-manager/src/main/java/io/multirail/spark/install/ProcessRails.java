@@ -2,8 +2,12 @@ package io.multirail.spark.install;
 
 import io.multirail.config.Assignment;
 import io.multirail.config.Keys;
+import io.multirail.config.SettingsException;
 import io.multirail.engine.Engine;
 import io.multirail.locate.ServiceDirectory;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import io.multirail.spark.fetch.PeerDirectory;
 import io.multirail.spark.fetch.RailFetcher;
 import io.multirail.spark.fetch.Seam;
@@ -11,13 +15,13 @@ import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.registry.ExecutorDirectory;
 import io.multirail.spark.registry.Listing;
 import io.multirail.spark.report.ExecutorReport;
-import io.multirail.spark.report.FallbackLedger;
+import io.multirail.spark.report.FetchLedger;
 import io.multirail.spark.report.RailMetrics;
-import io.multirail.spark.report.RailReport;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.serve.ServedBlocks;
 import io.multirail.spark.service.ServicePeers;
-import io.multirail.status.Phrases;
+import io.multirail.status.EngineStatus;
+import io.multirail.status.RailSnapshot;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.List;
@@ -37,10 +41,11 @@ final class ProcessRails {
   private static final Logger LOG = LoggerFactory.getLogger(ProcessRails.class);
 
   private static final int REPORTS_PER_CHECK = 5;
+  private static final int MAX_IDLE_PORTS = 16;
 
   private final TransferPlan plan;
   private final boolean isDriver;
-  private final FallbackLedger fallbacks = new FallbackLedger();
+  private final FetchLedger ledger = new FetchLedger();
   private final RailFetcher fetcher;
   private final EverySecond questions = new EverySecond();
   private final Object seamLock = new Object();
@@ -50,7 +55,7 @@ final class ProcessRails {
   private volatile String refusal = "";
 
   private volatile @Nullable Engine engine;
-  private volatile String problem = "";
+  private volatile Cause problem = ExecutorReport.NO_PROBLEM;
   private volatile Runnable sendReport = () -> {};
   private boolean stopped;
 
@@ -64,7 +69,7 @@ final class ProcessRails {
             plan.patience(),
             plan.peerTimeout(),
             plan.restartWait(),
-            fallbacks,
+            ledger,
             this::report);
   }
 
@@ -74,12 +79,27 @@ final class ProcessRails {
         Startup.await(() -> Optional.ofNullable(env.blockManager().blockManagerId()));
     enterSeam(env);
     DriverLink driver = Startup.await(driverLink);
-    sendReport = () -> driver.reportIfChanged(() -> reportOf(self));
+    int ordinal;
+    try {
+      ordinal = driver.join(self.executorId(), self.host());
+    } catch (CausedException e) {
+      LOG.warn("This executor uses Spark's own transfer: {}", e.reason);
+      fetcher.goWithoutRails(e.reason);
+      return;
+    }
+    sendReport =
+        () ->
+            driver.reportIfChanged(
+                () -> {
+                  ExecutorReport report = reportOf(self);
+                  report.stages = ledger.takeStages();
+                  return report;
+                });
     if (!refusal.isEmpty()) {
-      goWithoutRails(self, driver, refusal);
-    } else if (plan.obstacle().isEmpty()) { // Spark 4 starts its plugins first.
+      goWithoutRails(self, driver, new Cause(Code.UNUSABLE, refusal));
+    } else if (plan.obstacle.isEmpty()) { // Spark 4 starts its plugins first.
       Startup.await(() -> Optional.ofNullable(env.shuffleManager()));
-      openRails(env, self, driver);
+      openRails(env, self, driver, ordinal);
     }
   }
 
@@ -91,12 +111,8 @@ final class ProcessRails {
   /** This process's own counters. Call it after {@link #open}. */
   RailMetrics metrics(SparkEnv env) {
     BlockManagerId self = env.blockManager().blockManagerId();
-    RailMetrics metrics = new RailMetrics(() -> RailTotals.of(List.of(reportOf(self))));
-    Engine running = engine;
-    if (running != null) {
-      running.followRails(open -> open.rails().forEach(rail -> metrics.addRail(rail.name())));
-      metrics.addUsage(() -> running.status().usage());
-    }
+    RailMetrics metrics = new RailMetrics(() -> RailTotals.of(reportOf(self)));
+    Optional.ofNullable(engine).ifPresent(metrics::follow);
     return metrics;
   }
 
@@ -131,16 +147,14 @@ final class ProcessRails {
       if (taskPreparation == null) {
         try {
           taskPreparation =
-              plan.obstacle().isPresent()
+              plan.obstacle.isPresent()
                   ? () -> {}
                   : Seam.install(env, fetcher, plan::servesStoredBlocks);
         } catch (ReflectiveOperationException | RuntimeException e) {
+          String options = "spark." + (isDriver ? "driver" : "executor") + ".extraJavaOptions";
+          String fix = "add --enable-final-field-mutation=ALL-UNNAMED to " + options;
           refusal =
-              "its JVM refuses to let the plugin replace Spark's block client ("
-                  + e
-                  + "); add --enable-final-field-mutation=ALL-UNNAMED to spark."
-                  + (isDriver ? "driver" : "executor")
-                  + ".extraJavaOptions";
+              "its JVM refuses to let the plugin replace Spark's block client (" + e + "); " + fix;
           LOG.warn("This process fetches without rails: {}", refusal);
           taskPreparation = plan.fallsBack() ? () -> {} : this::failTask;
         }
@@ -163,29 +177,28 @@ final class ProcessRails {
     throw new IllegalStateException(why);
   }
 
-  private void openRails(SparkEnv env, BlockManagerId self, DriverLink driver) {
+  private void openRails(SparkEnv env, BlockManagerId self, DriverLink driver, int ordinal) {
     try {
-      int ordinal = driver.join(self.executorId(), self.host()).join();
       boolean follows = plan.hasApplicationFile();
-      Engine started =
-          startEngine(env, ordinal, follows ? driver.applicationFile().join() : List.of());
+      Engine started = startEngine(env, ordinal, follows ? driver.applicationFile() : List.of());
       PeerDirectory peers = peers(env.blockManager(), driver);
       started.followRails(
           open -> {
             if (open.rails().isEmpty()) {
               goWithoutRails(self, driver, whyNoRail(started));
             } else {
-              problem = "";
+              problem = ExecutorReport.NO_PROBLEM;
               driver.publish(Listing.of(self.executorId(), open));
               fetcher.useRails(started::newSession, peers);
             }
           });
       if (follows) {
-        questions.run(() -> started.useApplicationFile(driver.applicationFile().join()));
+        questions.run(() -> started.useApplicationFile(driver.applicationFile()));
       }
     } catch (IOException | GeneralSecurityException | RuntimeException | LinkageError e) {
       LOG.warn("Cannot open the rails on {}", self.host(), e);
-      goWithoutRails(self, driver, e.toString());
+      Code code = e instanceof SettingsException ? Code.BAD_SETTINGS : Code.LOCAL_FAULT;
+      goWithoutRails(self, driver, new Cause(code, e.toString()));
     }
   }
 
@@ -202,18 +215,19 @@ final class ProcessRails {
         System::nanoTime);
   }
 
-  private static String whyNoRail(Engine engine) {
-    return engine.status().rails().stream()
-        .filter(rail -> rail.isFaulty() || rail.isHeldBack())
-        .map(rail -> rail.name() + " cannot be used: " + rail.reason())
+  private static Cause whyNoRail(Engine engine) {
+    String fix = "`multirail rails` on that host says why";
+    return engine.status().rails.stream()
+        .filter(rail -> rail.faulty || rail.reason.code == Code.HELD_BACK)
+        .map(rail -> rail.reason.after(rail.name + " cannot be used: "))
         .findFirst()
-        .orElse("the settings leave every NIC idle; `multirail rails` on that host says why");
+        .orElse(new Cause(Code.FILTERED, "the settings leave every NIC idle", fix));
   }
 
-  private void goWithoutRails(BlockManagerId self, DriverLink driver, String cause) {
+  private void goWithoutRails(BlockManagerId self, DriverLink driver, Cause cause) {
     problem = cause;
-    String why =
-        "executor " + self.executorId() + " on " + self.host() + Phrases.HAS_NO_RAILS + cause;
+    String who = "executor " + self.executorId() + " on " + self.host();
+    Cause why = new Cause(Code.NO_RAILS, who + " has no rails: " + cause);
     driver.publish(Listing.withoutRails(self.executorId(), why));
     fetcher.goWithoutRails(why);
   }
@@ -240,9 +254,11 @@ final class ProcessRails {
   }
 
   private ExecutorReport reportOf(BlockManagerId self) {
-    Engine running = engine;
-    List<RailReport> rails = running == null ? List.of() : RailReport.of(running.status());
-    return new ExecutorReport(self.executorId(), self.host(), problem, rails, fallbacks.entries())
-        .withKinds(fetcher.fetchedBytes());
+    Optional<EngineStatus> status = Optional.ofNullable(engine).map(Engine::status);
+    List<RailSnapshot> rails = status.map(now -> now.rails).orElse(List.of());
+    ExecutorReport report =
+        new ExecutorReport(self.executorId(), self.host(), problem, rails, MAX_IDLE_PORTS);
+    report.refusedFile = status.flatMap(now -> now.refusedFile).orElse(null);
+    return ledger.addTo(report);
   }
 }

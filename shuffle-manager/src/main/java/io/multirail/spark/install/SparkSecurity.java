@@ -36,7 +36,7 @@ final class SparkSecurity {
         demand.get().equals(SSL)
             ? SiteKeys.load(SSL, name -> option(spark.getSSLOptions("rpc"), name))
             : new Encryption(demand.get(), null, null);
-    if (!security.authenticates() && encryption.trust().isEmpty()) {
+    if (!security.authenticates && encryption.trust().isEmpty()) {
       throw new GeneralSecurityException(
           demand.get() + " needs spark.authenticate or a trust store, to tell a peer from a relay");
     }
@@ -44,7 +44,7 @@ final class SparkSecurity {
   }
 
   static String describe(SparkConf conf) {
-    return (Switches.isOn(conf, "spark.authenticate") ? "authenticated" : "not authenticated")
+    return (TransferPlan.isOn(conf, "spark.authenticate") ? "authenticated" : "not authenticated")
         + encryptionDemand(conf).map(key -> ", encrypted (" + key + ")").orElse(", not encrypted");
   }
 
@@ -63,7 +63,7 @@ final class SparkSecurity {
   private static Optional<String> encryptionDemand(SparkConf conf) {
     return Stream.of(SSL, "spark.network.crypto.enabled", "spark.authenticate.enableSaslEncryption")
         .filter(key -> !(key.equals(SSL) && package$.MODULE$.SPARK_VERSION().startsWith("3.")))
-        .filter(key -> Switches.isOn(conf, key))
+        .filter(key -> TransferPlan.isOn(conf, key))
         .findFirst();
   }
 }

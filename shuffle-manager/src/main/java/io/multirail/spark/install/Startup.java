@@ -1,5 +1,6 @@
 package io.multirail.spark.install;
 
+import io.multirail.engine.Daemons;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -12,17 +13,19 @@ final class Startup {
   private static final Logger LOG = LoggerFactory.getLogger(Startup.class);
   private static final long POLL_MILLIS = 10;
 
-  private final Predicate<SparkEnv> isOwn;
-  private final Role role;
-  private final Thread thread = new Thread(this::run, "multirail-startup");
-
-  Startup(Predicate<SparkEnv> isOwn, Role role) {
-    this.isOwn = isOwn;
-    this.role = role;
+  /**
+   * What the plugin does in a process. It runs on the start-up thread, which is interrupted when
+   * Spark stops.
+   */
+  @FunctionalInterface
+  interface Role {
+    void start(SparkEnv env) throws InterruptedException;
   }
 
-  void begin() {
-    thread.setDaemon(true);
+  private final Thread thread;
+
+  Startup(Predicate<SparkEnv> isOwn, Role role) {
+    thread = new Daemons("startup").newThread(() -> run(isOwn, role));
     thread.start();
   }
 
@@ -39,7 +42,7 @@ final class Startup {
     return found.get();
   }
 
-  private void run() {
+  private static void run(Predicate<SparkEnv> isOwn, Role role) {
     try {
       role.start(await(() -> Optional.ofNullable(SparkEnv.get()).filter(isOwn)));
     } catch (InterruptedException e) {

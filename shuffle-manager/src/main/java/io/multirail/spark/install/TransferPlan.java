@@ -9,7 +9,6 @@ import io.multirail.config.SettingsException;
 import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
 import io.multirail.security.Security;
-import io.multirail.spark.MultirailShuffleManager;
 import io.multirail.spark.stock.StockTransport;
 import java.time.Duration;
 import java.util.HashMap;
@@ -28,7 +27,10 @@ import scala.Tuple2;
 
 /** Which transfer an application's remote fetches use, and why. Every process decides alike. */
 public final class TransferPlan {
-  private static final Logger LOG = LoggerFactory.getLogger(MultirailShuffleManager.class);
+  /** The manual names it, for sites that filter their logs. */
+  static final String LOGGER = "io.multirail.spark.MultirailShuffleManager";
+
+  private static final Logger LOG = LoggerFactory.getLogger(LOGGER);
 
   /** The executor id of the driver's block manager. */
   public static final String DRIVER_ID = "driver";
@@ -44,7 +46,10 @@ public final class TransferPlan {
   private final Settings settings;
   private final List<String> misfits;
   private final boolean local;
-  private final Optional<String> obstacle;
+
+  /** Why this application opens no rails, if so. */
+  final Optional<String> obstacle;
+
   private @Nullable SettingsException hostFileFault;
 
   /**
@@ -108,11 +113,6 @@ public final class TransferPlan {
     return executorId.equals(DRIVER_ID) ? driverHasRails() : !shuffleOnly();
   }
 
-  /** Why this application opens no rails, if so. */
-  Optional<String> obstacle() {
-    return obstacle;
-  }
-
   boolean fallsBack() {
     return settings.get(Keys.FALLBACK);
   }
@@ -161,7 +161,7 @@ public final class TransferPlan {
 
   /** What a fetch may wait beyond the peer timeout, since its service may be restarting. */
   Duration restartWait() {
-    return Switches.isOn(conf, "spark.shuffle.service.enabled") ? servicePatience() : Duration.ZERO;
+    return isOn(conf, "spark.shuffle.service.enabled") ? servicePatience() : Duration.ZERO;
   }
 
   private Duration connectionTimeout() {
@@ -228,11 +228,11 @@ public final class TransferPlan {
   }
 
   private String describeService() {
-    if (!Switches.isOn(conf, "spark.shuffle.service.enabled")) {
+    if (!isOn(conf, "spark.shuffle.service.enabled")) {
       return "";
     }
     return ", from each host's MultirailShuffleService (spark.shuffle.service.enabled)"
-        + (Switches.isOn(conf, "spark.shuffle.push.enabled")
+        + (isOn(conf, "spark.shuffle.push.enabled")
             ? "; Spark's own for merged shuffles (spark.shuffle.push.enabled)"
             : "");
   }
@@ -253,5 +253,10 @@ public final class TransferPlan {
       return Optional.of("in local mode no block crosses a network");
     }
     return Optional.empty();
+  }
+
+  /** As Spark reads its switches: {@code SparkConf.getBoolean} rejects spaces. */
+  static boolean isOn(SparkConf conf, String key) {
+    return Boolean.parseBoolean(conf.get(key, "false").trim());
   }
 }

@@ -17,7 +17,7 @@ public final class RailsEvent implements SparkListenerEvent {
 
   public int formatVersion = FORMAT_VERSION;
 
-  /** Written at its start, and again at its end. */
+  /** Written at each change. A later one of the same id replaces it. */
   public @Nullable Incident incident;
 
   public @Nullable StageBytes stage;

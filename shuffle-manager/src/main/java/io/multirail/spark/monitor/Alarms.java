@@ -4,131 +4,160 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.multirail.config.Keys;
+import io.multirail.memory.LruMap;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.RailState;
 import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.Fallback;
-import io.multirail.spark.report.RailReport;
-import io.multirail.status.Phrases;
-import java.util.HashSet;
+import io.multirail.spark.report.Incident;
+import io.multirail.status.RailSnapshot;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
-/** The driver's warnings: one for each cause, with its fix. Guarded by its {@link Monitor}. */
+/**
+ * The driver's warnings: one for each kind of cause, with its fix, and one more to take it back.
+ * Guarded by its {@link Monitor}.
+ */
 final class Alarms {
-  /** Causes hold names, so a cluster could have as many as it has hosts. */
-  private static final int MAX_CAUSES = 50;
+  /** A cause that has not been seen among so many others is worth a warning again. */
+  private static final int MAX_CAUSES = 1000;
 
-  private static final String OTHERS = " The Rails tab lists any other executors with this.";
+  private static final String OTHERS = " The Rails tab lists any others.";
+
+  /** A warning that fetches fall back, which may be taken back. */
+  private static final class FallingBack {
+    boolean stands;
+    boolean railsCarriedSince;
+    long lastMillis;
+
+    /** Doubles each time, so that a fault which shows only now and then floods no log. */
+    long quietMillis = Incidents.QUIET_MILLIS;
+  }
 
   private final Consumer<String> warn;
-  private final Set<String> given = new HashSet<>();
-  private final Set<String> failedRails = new TreeSet<>();
+  private final Incidents incidents;
+  private final Map<Object, Boolean> given = new LruMap<>(MAX_CAUSES);
+  private final Map<Code, FallingBack> fallbacks = new EnumMap<>(Code.class);
 
-  Alarms(Consumer<String> warn) {
+  /** By rail, the host that the standing warning names. */
+  private final Map<String, String> lostRails = new TreeMap<>();
+
+  Alarms(Consumer<String> warn, Incidents incidents) {
     this.warn = warn;
+    this.incidents = incidents;
   }
 
-  void onReport(ExecutorReport executor) {
-    String who = "Executor " + executor.executorId() + " on " + executor.host();
-    List<RailReport> heldBack =
-        executor.rails().stream().filter(RailReport::isHeldBack).collect(toList());
-    if (!heldBack.isEmpty()) {
-      RailReport first = heldBack.get(0);
-      once(
-          withoutNumbers(first.reason()),
-          who
-              + " keeps data off "
-              + heldBack.stream().map(RailReport::name).collect(joining(", "))
-              + ". "
-              + first.name()
-              + " is "
-              + first.reason()
-              + "."
-              + OTHERS);
+  /** Before the report's troubles become incidents. */
+  void onReport(ExecutorReport executor, ExecutorReport before, long nowMillis) {
+    List<RailSnapshot> held =
+        executor.rails.stream()
+            .filter(rail -> rail.reason.code == Code.HELD_BACK)
+            .collect(toList());
+    if (!held.isEmpty()) {
+      String names = held.stream().map(rail -> rail.name).collect(joining(", "));
+      String why = held.get(0).name + " is " + held.get(0).reason;
+      once(Code.HELD_BACK, executor + " keeps data off " + names + ". " + why + "." + OTHERS);
     }
-    if (!executor.problem().isEmpty()) {
+    if (executor.refusedFile != null) {
       once(
-          withoutNumbers(executor.problem()),
-          who + " has no rails, so it cannot stripe: " + executor.problem() + "." + OTHERS);
+          executor.refusedFile.detail,
+          executor + " ignores its host file: " + executor.refusedFile + "." + OTHERS);
+    }
+    if (executor.hasProblem()) {
+      String line = executor + " has no rails, so it cannot stripe: " + executor.problem + ".";
+      once(List.of(executor.problem.code, executor.problem.fix), line + OTHERS);
       return;
     }
-    for (RailReport rail : executor.rails()) {
-      if (rail.state() == RailState.IDLE && rail.isFaulty()) {
-        once(
-            rail.name() + ": " + withoutNumbers(rail.reason()),
-            who + " cannot use " + rail.name() + ": " + rail.reason() + "." + OTHERS);
-      }
-      // Where no rail has ever worked, the warning about falling back says it all.
-      if (rail.state() == RailState.FAILED
-          && executor.fetchedBytes() > 0
-          && failedRails.add(rail.name())) {
-        warn.accept(
-            who
-                + " has lost rail "
-                + rail.name()
-                + ": "
-                + rail.reason()
-                + ". Its other rails carry on. Check that rail's cable and switch port at both ends, or drain it with `exclude`."
-                + OTHERS);
-      }
+    executor.rails.forEach(rail -> onRail(executor, rail));
+    if (executor.fetchedBytes() > before.fetchedBytes()) {
+      fallbacks.values().forEach(each -> each.railsCarriedSince = true);
     }
-    for (Fallback fallback : executor.fallbacks()) {
-      // Whoever has no rails says so itself.
-      if (!fallback.example().contains(Phrases.HAS_NO_RAILS)) {
-        once(
-            fallback.reason() + fixFor(fallback),
-            who
-                + " falls back to Spark's own transfer. "
-                + fallback.reason()
-                + ". "
-                + fallback.example()
-                + ". "
-                + fixFor(fallback));
-      }
-    }
+    executor.fallbacksSince(before).forEach(fallback -> onFallback(executor, fallback, nowMillis));
   }
 
-  /** Says which rails work again, so that their next failure is a warning too. */
-  void noteRecoveries(Predicate<String> isStillFailed) {
-    for (String rail : List.copyOf(failedRails)) {
-      if (!isStillFailed.test(rail)) {
-        failedRails.remove(rail);
+  /** Takes back what no longer holds, so that it is a warning again when it recurs. */
+  void tick(long nowMillis) {
+    for (String rail : List.copyOf(lostRails.keySet())) {
+      if (incidents.on(rail).findAny().isEmpty()) {
+        lostRails.remove(rail);
         warn.accept("No executor reports rail " + rail + " as failed any more.");
       }
     }
+    for (FallingBack each : fallbacks.values()) {
+      if (each.stands
+          && each.railsCarriedSince
+          && nowMillis - each.lastMillis >= each.quietMillis) {
+        warn.accept(
+            "The rails carry data again, and that fallback has not recurred for "
+                + each.quietMillis / 1000
+                + " s.");
+        each.stands = false;
+        each.quietMillis *= 2;
+      }
+    }
   }
 
-  void once(String cause, String message) {
-    if (given.size() < MAX_CAUSES && given.add(cause)) {
+  void once(Object cause, String message) {
+    if (given.put(cause, true) == null) {
       warn.accept(message);
     }
   }
 
-  /** One cause shows with other addresses and sizes on each host. */
-  private static String withoutNumbers(String reason) {
-    return reason.replaceAll("\\d+", "");
+  private void onRail(ExecutorReport executor, RailSnapshot rail) {
+    if (rail.state == RailState.IDLE && rail.faulty) {
+      once(
+          List.of(rail.name, rail.reason.code),
+          executor + " cannot use " + rail.name + ": " + rail.reason + "." + OTHERS);
+    }
+    String named = lostRails.get(rail.name);
+    // Where no rail has ever worked, the warning about falling back says it all.
+    if (rail.state == RailState.FAILED
+        && executor.fetchedBytes() > 0
+        && (named == null
+            || (!named.equals(executor.host)
+                && incidents.on(rail.name).noneMatch(Incident::lasts)))) {
+      lostRails.put(rail.name, executor.host);
+      String fix = "Check its cable and switch port at both ends, or drain it with `exclude`.";
+      warn.accept(
+          executor + " has lost rail " + rail.name + ": " + rail.reason + ". " + fix + OTHERS);
+    }
   }
 
-  private static String fixFor(Fallback fallback) {
-    if (fallback.example().contains(Phrases.NOT_OUR_SERVICE)) {
-      return "Unless it is only restarting, replace Spark's shuffle service on every host with the plugin's, and open its"
-          + " TCP port in the firewall; see docs/deployment.md.";
+  private void onFallback(ExecutorReport executor, Fallback fallback, long nowMillis) {
+    Code code = fallback.example.code;
+    if (code == Code.NO_RAILS) {
+      return; // Whoever has no rails says so itself.
     }
-    switch (fallback.reason()) {
-      case NO_WORKING_PATH:
-        return "Unless the peer has ended, set "
+    FallingBack state = fallbacks.computeIfAbsent(code, any -> new FallingBack());
+    if (!state.stands) {
+      warn.accept(
+          executor + " falls back to Spark's own transfer. " + fallback + ". " + adviceOn(code));
+    }
+    state.stands = true;
+    state.railsCarriedSince = false;
+    state.lastMillis = nowMillis;
+  }
+
+  private static String adviceOn(Code code) {
+    switch (code) {
+      case STOCK_SERVICE:
+        return "Unless it is only restarting, replace Spark's shuffle service on every host with"
+            + " the plugin's, and open its TCP port in the firewall; see docs/services.md.";
+      case SILENT:
+        return "Set "
             + Keys.SPARK_PREFIX
-            + "portRange and open those TCP ports between all hosts."
-            + " `multirail doctor HOST` tries each path.";
+            + "portRange, and open those TCP ports between all hosts.";
       case BLOCK_UNAVAILABLE:
-        return "Check the peer's local disks, and that all hosts have the same Multirail jar.";
+        return "Check the peer's local disks.";
       case LOCAL_FAULT:
         return "Check the free space in that executor's spark.local.dir.";
+      case PEER_SLOW:
+        return "That is harmless while executors start or pause.";
       default:
-        return "That is harmless while executors start. If it goes on, their logs say why their rails did not open.";
+        return "Unless the peer has ended, `multirail doctor HOST` shows why.";
     }
   }
 }

@@ -2,19 +2,25 @@ package io.multirail.spark.monitor;
 
 import static java.util.stream.Collectors.toList;
 
+import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.Incident;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Turns the executors' troubles into incidents. Those of one place are one incident, however many
@@ -26,33 +32,47 @@ final class Incidents {
   /** Things that happen again within this time belong to one incident. */
   static final long QUIET_MILLIS = 10_000;
 
-  private static final int MAX_CAUSE_CHARS = 600;
+  /** A host may never come back, so only the latest wait for its word. */
+  private static final int MAX_UNKNOWN = 100;
 
-  /** Where a trouble lies. Its cause plays no part in equality. */
+  private static final int MAX_CAUSE_CHARS = 600;
+  private static final int MAX_HOSTS_NAMED = 3;
+
+  /** Something that one executor has seen. Those with one key are one incident. */
   static final class Trouble {
+    final List<Object> key;
     final String host;
     final String rail;
-    final String cause;
-    private final List<String> key;
+    final String words;
 
-    Trouble(String sort, String host, String rail, String cause) {
+    /** Whether another executor's report shows that it is over. */
+    Predicate<ExecutorReport> isDisprovedBy = any -> true;
+
+    Trouble(List<Object> key, String host, String rail, String words) {
+      this.key = key;
       this.host = host;
       this.rail = rail;
-      this.cause = cause;
-      key = List.of(sort, host, rail);
+      this.words = words;
     }
   }
 
   private static final class Open {
     final Incident incident = new Incident();
     final Set<String> executors = new HashSet<>();
+    final Set<String> hosts = new TreeSet<>();
+    Trouble latest;
     long lastSeenMillis;
     long quietFromMillis;
+
+    Open(Trouble first) {
+      latest = first;
+    }
   }
 
-  private final Map<List<String>, Open> open = new LinkedHashMap<>();
-  private final Map<String, Set<List<String>>> keysByExecutor = new HashMap<>();
-  private final Deque<Incident> ended = new ArrayDeque<>();
+  private final Map<List<Object>, Open> open = new LinkedHashMap<>();
+  private final Set<Open> unknown = new LinkedHashSet<>();
+  private final Map<String, Set<Open>> byExecutor = new HashMap<>();
+  private final Deque<Incident> closed = new ArrayDeque<>();
   private final Consumer<Incident> onChange;
   private int count;
 
@@ -61,74 +81,115 @@ final class Incidents {
   }
 
   /** These are now all the executor's lasting troubles. */
-  void set(String executorId, List<Trouble> troubles, long nowMillis) {
-    Set<List<String>> keys = new HashSet<>();
-    for (Trouble trouble : troubles) {
-      keys.add(trouble.key);
-      openFor(trouble, nowMillis).executors.add(executorId);
-    }
-    Set<List<String>> before =
-        keys.isEmpty() ? keysByExecutor.remove(executorId) : keysByExecutor.put(executorId, keys);
-    for (List<String> key : before == null ? Set.<List<String>>of() : before) {
-      if (!keys.contains(key)) {
-        Open left = Objects.requireNonNull(open.get(key));
-        left.executors.remove(executorId);
-        left.lastSeenMillis = nowMillis;
-        endIfOver(key, nowMillis);
+  void set(ExecutorReport executor, List<Trouble> troubles, long nowMillis) {
+    Set<Open> present = new HashSet<>();
+    troubles.forEach(trouble -> present.add(openFor(trouble, nowMillis, nowMillis)));
+    present.forEach(each -> each.executors.add(executor.id));
+    for (Open before :
+        Objects.requireNonNullElse(byExecutor.put(executor.id, present), Set.<Open>of())) {
+      if (!present.contains(before)) {
+        before.executors.remove(executor.id);
+        before.lastSeenMillis = nowMillis;
+        endIfOver(before, nowMillis);
       }
+    }
+    for (Open doubtful : List.copyOf(unknown)) {
+      endIfDisproved(doubtful, List.of(executor), nowMillis);
     }
   }
 
-  /** Something that has just happened, and has no duration of its own. */
+  /** A trouble does not end because its witness has left. */
+  void onLeft(String executorId, Collection<ExecutorReport> others, long nowMillis) {
+    for (Open each : Objects.requireNonNullElse(byExecutor.remove(executorId), Set.<Open>of())) {
+      each.executors.remove(executorId);
+      if (each.executors.isEmpty() && !endIfDisproved(each, others, nowMillis)) {
+        unknown.add(each);
+        each.incident.unknownSinceMillis = nowMillis;
+        onChange.accept(each.incident.copy());
+      }
+    }
+    while (unknown.size() > MAX_UNKNOWN) {
+      close(unknown.iterator().next());
+    }
+  }
+
+  /** Something that was over by the time that it was reported. */
+  void note(Trouble trouble, long startMillis, long endMillis, long nowMillis) {
+    openFor(trouble, startMillis, endMillis).quietFromMillis = nowMillis + QUIET_MILLIS;
+  }
+
   void note(Trouble trouble, long nowMillis) {
-    openFor(trouble, nowMillis).quietFromMillis = nowMillis + QUIET_MILLIS;
+    note(trouble, nowMillis, nowMillis, nowMillis);
   }
 
   void tick(long nowMillis) {
-    List.copyOf(open.keySet()).forEach(key -> endIfOver(key, nowMillis));
+    List.copyOf(open.values()).forEach(each -> endIfOver(each, nowMillis));
   }
 
-  boolean lastsOn(String rail) {
-    return open.values().stream().anyMatch(each -> each.incident.rail.equals(rail));
+  /** The incidents on that rail that have not ended. */
+  Stream<Incident> on(String rail) {
+    return open.values().stream().map(each -> each.incident).filter(each -> each.rail.equals(rail));
   }
 
-  /** In the order of their starts. */
+  /** The latest that have ended and the latest that have not, in the order of their starts. */
   List<Incident> all() {
-    return Stream.concat(
-            ended.stream(), open.values().stream().map(each -> each.incident).limit(MAX_KEPT))
+    Stream<Incident> unended =
+        open.values().stream().skip(Math.max(0, open.size() - MAX_KEPT)).map(each -> each.incident);
+    return Stream.concat(closed.stream(), unended)
         .map(Incident::copy)
         .sorted(Comparator.comparingInt(incident -> incident.id))
         .collect(toList());
   }
 
-  private Open openFor(Trouble trouble, long nowMillis) {
-    Open found = open.get(trouble.key);
-    if (found == null) {
-      found = new Open();
-      open.put(trouble.key, found);
-      Incident incident = found.incident;
+  private Open openFor(Trouble trouble, long startMillis, long lastSeenMillis) {
+    Open found = open.computeIfAbsent(trouble.key, any -> new Open(trouble));
+    Incident incident = found.incident;
+    boolean changed = incident.id == 0 || unknown.remove(found);
+    if (incident.id == 0) {
       incident.id = ++count;
-      incident.startMillis = nowMillis;
-      incident.host = trouble.host;
+      incident.startMillis = startMillis;
       incident.rail = trouble.rail;
-      incident.cause =
-          trouble.cause.substring(0, Math.min(MAX_CAUSE_CHARS, trouble.cause.length()));
+      incident.cause = StringUtils.abbreviate(trouble.words, MAX_CAUSE_CHARS);
+    }
+    if (found.hosts.size() <= MAX_HOSTS_NAMED && found.hosts.add(trouble.host)) {
+      incident.host =
+          found.hosts.size() > MAX_HOSTS_NAMED
+              ? incident.host + " and others"
+              : String.join(", ", found.hosts);
+    }
+    incident.unknownSinceMillis = 0;
+    found.latest = trouble;
+    found.lastSeenMillis = Math.max(found.lastSeenMillis, lastSeenMillis);
+    if (changed) {
       onChange.accept(incident.copy());
     }
-    found.lastSeenMillis = nowMillis;
     return found;
   }
 
-  private void endIfOver(List<String> key, long nowMillis) {
-    Open each = Objects.requireNonNull(open.get(key));
-    if (each.executors.isEmpty() && nowMillis >= each.quietFromMillis) {
-      open.remove(key);
+  private boolean endIfDisproved(Open each, Collection<ExecutorReport> reports, long nowMillis) {
+    boolean over = reports.stream().anyMatch(each.latest.isDisprovedBy);
+    if (over) {
+      each.incident.unknownSinceMillis = 0;
+      each.lastSeenMillis = nowMillis;
+      endIfOver(each, Long.MAX_VALUE);
+    }
+    return over;
+  }
+
+  private void endIfOver(Open each, long nowMillis) {
+    if (each.executors.isEmpty() && each.incident.lasts() && nowMillis >= each.quietFromMillis) {
       each.incident.endMillis = each.lastSeenMillis;
-      ended.add(each.incident);
-      if (ended.size() > MAX_KEPT) {
-        ended.remove();
-      }
+      close(each);
       onChange.accept(each.incident.copy());
+    }
+  }
+
+  private void close(Open each) {
+    open.remove(each.latest.key);
+    unknown.remove(each);
+    closed.add(each.incident);
+    if (closed.size() > MAX_KEPT) {
+      closed.remove();
     }
   }
 }

@@ -2,47 +2,50 @@ package io.multirail.spark.monitor;
 
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.rail.RailState;
+import io.multirail.config.Version;
+import io.multirail.memory.LruMap;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.spark.internal.RailsEvent;
+import io.multirail.spark.monitor.Incidents.Trouble;
 import io.multirail.spark.report.ClusterReports;
 import io.multirail.spark.report.ExecutorReport;
-import io.multirail.spark.report.ExecutorView;
-import io.multirail.spark.report.Fallback;
 import io.multirail.spark.report.Incident;
-import io.multirail.spark.report.RailReport;
+import io.multirail.spark.report.RailMetrics;
+import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.report.RailsView;
-import java.util.ArrayList;
+import io.multirail.spark.report.StageBytes;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The driver's watch over the rails. It keeps incidents and rates, warns, and writes the event
- * log's records. Any thread may call it; it shares the lock of the reports.
+ * The driver's watch over the rails. It sums the executors' reports, keeps incidents and stages,
+ * warns, and makes the event log's records. Any thread may call it.
  */
 public final class Monitor {
+  private static final int MAX_STAGES = 1000;
   private static final int MAX_LOGGED_EXECUTORS = 50;
   private static final long FIRST_SUMMARY_MILLIS = 60_000;
 
   /** The wait for the next summary is this part of the application's age, so there are few. */
   private static final int AGE_PER_SUMMARY = 10;
 
+  /** The sums, for Spark's metrics system. */
+  public final RailMetrics metrics = new RailMetrics(this::totals);
+
   private final String transfer;
-  private final ClusterReports reports;
   private final LongSupplier clockMillis;
   private final long startMillis;
+  private final ClusterReports reports;
+  private final Incidents incidents = new Incidents(this::record);
   private final Alarms alarms;
   private final SetupChecks setup;
-  private final Incidents incidents = new Incidents(this::record);
-  private final RecentRates rates = new RecentRates();
-  private final StageShares stages = new StageShares();
-
-  /** Null until Spark has an event log. */
-  private @Nullable Consumer<RailsEvent> eventLog;
-
+  private final Map<List<Integer>, StageBytes> stages = new LruMap<>(MAX_STAGES);
+  private Consumer<RailsEvent> eventLog = event -> {};
   private long lastSummaryMillis;
   private boolean changedSinceSummary = true;
 
@@ -52,134 +55,114 @@ public final class Monitor {
    */
   public Monitor(
       String transfer,
-      ClusterReports reports,
       Map<String, String> conf,
       String sparkVersion,
       LongSupplier clockMillis,
       Consumer<String> warn) {
     this.transfer = transfer;
-    this.reports = reports;
     this.clockMillis = clockMillis;
     startMillis = clockMillis.getAsLong();
     lastSummaryMillis = startMillis;
-    alarms = new Alarms(warn);
+    reports = new ClusterReports(startMillis);
+    alarms = new Alarms(warn, incidents);
     setup = new SetupChecks(conf, sparkVersion, alarms, startMillis);
-    reports.observe(this::onReport);
   }
 
-  public RailsView view() {
-    synchronized (reports) {
-      RailsView view = summary(false);
-      view.incidents = incidents.all();
-      view.stages = stages.latest();
-      return view;
-    }
+  public synchronized RailTotals totals() {
+    return reports.totals();
+  }
+
+  public synchronized RailsView view() {
+    RailsView view = summary(false);
+    view.incidents = incidents.all();
+    stages.values().forEach(stage -> view.stages.add(copyOf(stage)));
+    return view;
   }
 
   /** {@code log} must not block. */
-  public void recordTo(Consumer<RailsEvent> log) {
-    synchronized (reports) {
-      eventLog = log;
-      incidents.all().forEach(this::record);
+  public synchronized void recordTo(Consumer<RailsEvent> log) {
+    eventLog = log;
+    incidents.all().forEach(this::record);
+    recordSummary(false);
+  }
+
+  /** About once a second, with why the application's file is not in force. */
+  public synchronized void tick(Optional<Cause> refusedFile) {
+    long now = clockMillis.getAsLong();
+    if (refusedFile.isPresent()) {
+      String words = "The application file is ignored: " + refusedFile.get();
+      incidents.note(new Trouble(List.of(words), "the driver", "", words), now);
+    }
+    reports.tick(now);
+    metrics.showRails(reports.railNames());
+    incidents.tick(now);
+    alarms.tick(now);
+    setup.tick(now);
+    long wait = Math.max(FIRST_SUMMARY_MILLIS, (now - startMillis) / AGE_PER_SUMMARY);
+    if (changedSinceSummary && now - lastSummaryMillis >= wait) {
       recordSummary(false);
     }
   }
 
-  /** About once a second. */
-  public void tick() {
-    synchronized (reports) {
-      long now = clockMillis.getAsLong();
-      incidents.tick(now);
-      alarms.noteRecoveries(incidents::lastsOn);
-      setup.tick(now);
-      if (changedSinceSummary
-          && now - lastSummaryMillis
-              >= Math.max(FIRST_SUMMARY_MILLIS, (now - startMillis) / AGE_PER_SUMMARY)) {
-        recordSummary(false);
-      }
-    }
-  }
-
-  void onExecutorAdded() {
-    synchronized (reports) {
-      setup.onExecutorAdded();
-    }
-  }
-
-  void onExecutorRemoved(String executorId) {
-    synchronized (reports) {
-      reports.remove(executorId);
-      rates.remove(executorId);
-      incidents.set(executorId, List.of(), clockMillis.getAsLong());
-      setup.onExecutorRemoved();
-    }
-  }
-
-  void onJobStart(Properties properties) {
-    synchronized (reports) {
-      setup.onJobStart(properties, clockMillis.getAsLong());
-    }
-  }
-
-  void onStageStart(int stageId, int attempt) {
-    synchronized (reports) {
-      stages.onStart(stageId, attempt, reports.totals());
-    }
-  }
-
-  void onStageEnd(int stageId, int attempt, long remoteBytes) {
-    synchronized (reports) {
-      stages
-          .onEnd(stageId, attempt, remoteBytes, reports.totals())
-          .ifPresent(stage -> post(event -> event.stage = stage));
-    }
-  }
-
-  void onApplicationEnd() {
-    synchronized (reports) {
-      incidents.tick(Long.MAX_VALUE);
-      recordSummary(true);
-    }
-  }
-
-  private void onReport(@Nullable ExecutorReport before, ExecutorReport report) {
+  public synchronized void onReport(ExecutorReport report) {
     long now = clockMillis.getAsLong();
+    int rails = reports.railNames().size();
+    ExecutorReport before = reports.accept(report, now);
+    if (reports.railNames().size() > rails) {
+      metrics.showRails(reports.railNames());
+    }
+    report.stages.forEach(tasks -> stages.merge(tasks.key(), copyOf(tasks), StageBytes::add));
     changedSinceSummary = true;
-    rates.add(report, now);
     setup.onReport();
-    alarms.onReport(report);
-    String who = "Executor " + report.executorId() + " on " + report.host();
-    List<Incidents.Trouble> lasting = new ArrayList<>();
-    if (!report.problem().isEmpty()) {
-      lasting.add(
-          new Incidents.Trouble(
-              "no rails", report.host(), "", who + " has no rails: " + report.problem()));
+    if (!report.departed) {
+      alarms.onReport(report, before, now);
+      incidents.set(report, Troubles.lasting(report), now);
+      Troubles.notePassing(report, before, incidents, now);
     }
-    for (RailReport rail : report.rails()) {
-      if (rail.state() == RailState.FAILED || (rail.isFaulty() && report.problem().isEmpty())) {
-        lasting.add(new Incidents.Trouble("rail", report.host(), rail.name(), rail.reason()));
-      } else if (Reports.failsInPart(rail)) {
-        // One host's cut cable shows at every other host, and is one incident.
-        lasting.add(new Incidents.Trouble("paths", "", rail.name(), who + ": " + rail.reason()));
-      } else if (rail.traffic().failovers() > Reports.traffic(before, rail.name()).failovers()) {
-        incidents.note(
-            new Incidents.Trouble(
-                "paths", "", rail.name(), who + ": a path failed for a moment; its log says why"),
-            now);
-      }
+  }
+
+  /** {@code who} has another release of the jar. */
+  public synchronized void onOtherVersion(String who) {
+    String words =
+        who
+            + ", and the driver runs "
+            + Version.current()
+            + ". Such executors use Spark's own transfer. Give all the same Multirail jar.";
+    long now = clockMillis.getAsLong();
+    setup.onReport();
+    alarms.once(Code.OTHER_VERSION, words);
+    incidents.note(new Trouble(List.of(Code.OTHER_VERSION), "", "", words), now);
+  }
+
+  synchronized void onExecutorAdded() {
+    setup.onExecutorAdded();
+  }
+
+  synchronized void onExecutorRemoved(String executorId) {
+    reports.remove(executorId);
+    incidents.onLeft(executorId, reports.liveExecutors(), clockMillis.getAsLong());
+    setup.onExecutorRemoved();
+  }
+
+  synchronized void onJobStart(Properties properties) {
+    setup.onJobStart(properties, clockMillis.getAsLong());
+  }
+
+  /** Once the reports of its tasks have been handed over. */
+  synchronized void onStageEnd(int stageId, int attempt) {
+    StageBytes stage = stages.get(List.of(stageId, attempt));
+    if (stage != null) {
+      post(event -> event.stage = copyOf(stage));
     }
-    incidents.set(report.executorId(), lasting, now);
-    for (Fallback fallback : report.fallbacks()) {
-      if (fallback.bytes() > Reports.fallbackBytes(before, fallback.reason())) {
-        String cause =
-            "Spark's own transfer took over. " + fallback.reason() + ". " + fallback.example();
-        incidents.note(new Incidents.Trouble(fallback.reason().name(), "", "", cause), now);
-      }
-    }
+  }
+
+  synchronized void onApplicationEnd() {
+    incidents.tick(Long.MAX_VALUE);
+    recordSummary(true);
   }
 
   private RailsView summary(boolean isLast) {
-    RailsView view = Views.of(reports, rates, clockMillis.getAsLong(), isLast);
+    RailsView view = reports.view(clockMillis.getAsLong(), isLast);
     view.transfer = transfer;
     return view;
   }
@@ -187,32 +170,31 @@ public final class Monitor {
   private void recordSummary(boolean isLast) {
     lastSummaryMillis = clockMillis.getAsLong();
     changedSinceSummary = false;
-    post(
-        event -> {
-          RailsView view = summary(isLast);
-          view.executors = view.executors.stream().limit(MAX_LOGGED_EXECUTORS).collect(toList());
-          for (ExecutorView executor : view.executors) {
-            executor.rails.removeIf(
-                rail ->
-                    rail.state.equals(RailState.IDLE.toString())
-                        && !rail.faulty
-                        && rail.fetchedBytes == 0);
-          }
-          event.summary = view;
-        });
+    RailsView view = summary(isLast);
+    view.executors =
+        view.executors.stream().limit(MAX_LOGGED_EXECUTORS).map(Monitor::briefly).collect(toList());
+    post(event -> event.summary = view);
+  }
+
+  private static ExecutorReport briefly(ExecutorReport whole) {
+    ExecutorReport brief = new ExecutorReport(whole.id, whole.host, whole.problem, whole.rails, 0);
+    brief.departed = whole.departed;
+    brief.inTrouble = whole.inTrouble;
+    brief.fallbacks = whole.fallbacks;
+    return brief;
+  }
+
+  private static StageBytes copyOf(StageBytes stage) {
+    return new StageBytes(stage.stageId, stage.attempt).add(stage);
   }
 
   private void record(Incident incident) {
-    if (incident.id <= Incidents.MAX_KEPT) {
-      post(event -> event.incident = incident);
-    }
+    post(event -> event.incident = incident);
   }
 
   private void post(Consumer<RailsEvent> fill) {
-    if (eventLog != null) {
-      RailsEvent event = new RailsEvent();
-      fill.accept(event);
-      eventLog.accept(event);
-    }
+    RailsEvent event = new RailsEvent();
+    fill.accept(event);
+    eventLog.accept(event);
   }
 }

@@ -49,11 +49,8 @@ final class SetupChecks {
         alarms.once(
             "SET " + key,
             key
-                + " was set in a running session, where it has no effect. Give "
-                + Keys.SPARK_PREFIX
-                + "* settings to spark-submit, or start the application with "
-                + Keys.SPARK_PREFIX
-                + "applicationFile and edit that file.");
+                + " was set in a running session, where it has no effect. Give it to spark-submit, or start"
+                + " the application with spark.shuffle.multirail.applicationFile and edit that file.");
       }
     }
   }

@@ -2,6 +2,7 @@ package io.multirail.spark.monitor;
 
 import java.util.Objects;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerApplicationEnd;
@@ -9,18 +10,18 @@ import org.apache.spark.scheduler.SparkListenerExecutorAdded;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerStageCompleted;
-import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.StageInfo;
 
-/** Tells a {@link Monitor} what Spark does. Spark's listener thread calls it. */
+/** Tells a {@link Monitor} what Spark does. It may block, so it has a queue of its own. */
 public final class SparkEvents extends SparkListener {
+  /** Completes once the monitor has made its last record. */
+  final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+
   private final Monitor monitor;
   private final Runnable awaitReports;
   private final Consumer<String> onExecutorRemoved;
 
-  /**
-   * @param awaitReports returns once the reports that have reached the driver are counted
-   */
+  /** {@code awaitReports} returns once the reports that have arrived are counted. */
   public SparkEvents(Monitor monitor, Runnable awaitReports, Consumer<String> onExecutorRemoved) {
     this.monitor = monitor;
     this.awaitReports = awaitReports;
@@ -44,11 +45,6 @@ public final class SparkEvents extends SparkListener {
   }
 
   @Override
-  public void onStageSubmitted(SparkListenerStageSubmitted submitted) {
-    monitor.onStageStart(submitted.stageInfo().stageId(), submitted.stageInfo().attemptNumber());
-  }
-
-  @Override
   public void onStageCompleted(SparkListenerStageCompleted completed) {
     StageInfo stage = completed.stageInfo();
     long remoteBytes =
@@ -58,11 +54,15 @@ public final class SparkEvents extends SparkListener {
     if (remoteBytes > 0) {
       awaitReports.run();
     }
-    monitor.onStageEnd(stage.stageId(), stage.attemptNumber(), remoteBytes);
+    monitor.onStageEnd(stage.stageId(), stage.attemptNumber());
   }
 
   @Override
   public void onApplicationEnd(SparkListenerApplicationEnd end) {
-    monitor.onApplicationEnd();
+    try {
+      monitor.onApplicationEnd();
+    } finally {
+      ended.complete(true);
+    }
   }
 }

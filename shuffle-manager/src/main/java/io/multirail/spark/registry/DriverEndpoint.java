@@ -1,15 +1,18 @@
 package io.multirail.spark.registry;
 
 import io.multirail.config.Assignment;
-import io.multirail.spark.report.ClusterReports;
+import io.multirail.config.Version;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import io.multirail.spark.monitor.Monitor;
 import io.multirail.spark.report.ExecutorReport;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.spark.rpc.RpcCallContext;
-import org.apache.spark.rpc.RpcEndpointRef;
 import org.apache.spark.rpc.RpcEnv;
 import org.apache.spark.rpc.ThreadSafeRpcEndpoint;
 import scala.PartialFunction;
@@ -18,31 +21,22 @@ import scala.runtime.BoxedUnit;
 
 /** The driver's end of {@link DriverLink}. Spark hands it one message at a time, in order. */
 public final class DriverEndpoint implements ThreadSafeRpcEndpoint {
-  static final String NAME = "multirail";
+  public static final String NAME = "multirail";
 
   private final RpcEnv rpcEnv;
   private final Registry registry;
-  private final ClusterReports reports;
-
+  private final Monitor monitor;
   private final Supplier<List<Assignment>> applicationFile;
-
-  public DriverEndpoint(RpcEnv rpcEnv, Registry registry, ClusterReports reports) {
-    this(rpcEnv, registry, reports, List::of);
-  }
 
   public DriverEndpoint(
       RpcEnv rpcEnv,
       Registry registry,
-      ClusterReports reports,
+      Monitor monitor,
       Supplier<List<Assignment>> applicationFile) {
-    this.applicationFile = applicationFile;
     this.rpcEnv = rpcEnv;
     this.registry = registry;
-    this.reports = reports;
-  }
-
-  public RpcEndpointRef register() {
-    return rpcEnv.setupEndpoint(NAME, this);
+    this.monitor = monitor;
+    this.applicationFile = applicationFile;
   }
 
   @Override
@@ -52,47 +46,53 @@ public final class DriverEndpoint implements ThreadSafeRpcEndpoint {
 
   @Override
   public PartialFunction<Object, BoxedUnit> receive() {
-    return decoding(
-        message -> {
-          if (message instanceof Listing) {
-            registry.publish((Listing) message);
-          } else {
-            reports.accept((ExecutorReport) message);
-          }
-        });
+    return handling(this::take, unreadable -> {});
   }
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // The answers cannot fail.
   public PartialFunction<Object, BoxedUnit> receiveAndReply(RpcCallContext asker) {
-    return decoding(
-        question -> answer(question).thenApply(Messages::encode).thenAccept(asker::reply));
+    return handling(
+        question -> answer(question).thenApply(Messages::encode).thenAccept(asker::reply),
+        asker::sendFailure);
+  }
+
+  private void take(Object message) {
+    if (message instanceof Listing) {
+      registry.publish((Listing) message);
+    } else {
+      monitor.onReport((ExecutorReport) message);
+    }
   }
 
   private CompletableFuture<? extends Serializable> answer(Object question) {
-    if (question instanceof Messages.Since) {
-      Messages.Since since = (Messages.Since) question;
-      return registry
-          .since(since.version)
-          .thenApply(news -> since.readsPages ? news : news.unpacked());
+    if (question instanceof Integer) {
+      return registry.since((Integer) question);
     }
-    if (question instanceof Messages.Await) {
-      return registry.await(((Messages.Await) question).executorId);
+    if (question instanceof String) {
+      return registry.await((String) question);
     }
-    if (question instanceof Messages.ReadApplicationFile) {
-      return CompletableFuture.completedFuture(
-          applicationFile.get().stream()
-              .map(line -> new String[] {line.key(), line.value(), line.place()})
-              .toArray(String[][]::new));
+    if (question instanceof String[]) {
+      String[] greeting = (String[]) question;
+      return CompletableFuture.completedFuture(join(greeting[0], greeting[1], greeting[2]));
     }
-    if (question instanceof Messages.Join) {
-      Messages.Join join = (Messages.Join) question;
-      return CompletableFuture.completedFuture(registry.join(join.executorId, join.host));
-    }
-    return CompletableFuture.completedFuture((Messages.Flush) question);
+    return CompletableFuture.completedFuture(
+        new ArrayList<>(question == Messages.Question.FLUSH ? List.of() : applicationFile.get()));
   }
 
-  private static PartialFunction<Object, BoxedUnit> decoding(Consumer<Object> handler) {
+  /** The executor's ordinal, or the driver's version if that differs. */
+  private Serializable join(String version, String executorId, String host) {
+    if (version.equals(Version.current())) {
+      return registry.join(executorId, host);
+    }
+    String who = "Executor " + executorId + " on " + host + " runs Multirail " + version;
+    monitor.onOtherVersion(who);
+    registry.publish(Listing.withoutRails(executorId, new Cause(Code.NO_RAILS, who)));
+    return Version.current();
+  }
+
+  private PartialFunction<Object, BoxedUnit> handling(
+      Consumer<Object> handler, Consumer<Throwable> onUnreadable) {
     return new AbstractPartialFunction<>() {
       @Override
       public boolean isDefinedAt(Object message) {
@@ -100,8 +100,16 @@ public final class DriverEndpoint implements ThreadSafeRpcEndpoint {
       }
 
       @Override
-      public BoxedUnit apply(Object message) {
-        handler.accept(Messages.decode((byte[]) message));
+      public BoxedUnit apply(Object bytes) {
+        Object message;
+        try {
+          message = Messages.decode((byte[]) bytes);
+        } catch (IllegalArgumentException e) {
+          monitor.onOtherVersion("An executor runs another Multirail release");
+          onUnreadable.accept(e);
+          return BoxedUnit.UNIT;
+        }
+        handler.accept(message);
         return BoxedUnit.UNIT;
       }
     };

@@ -1,7 +1,9 @@
 package io.multirail.spark.registry;
 
-
 import io.multirail.config.Assignment;
+import io.multirail.config.Version;
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import io.multirail.spark.report.ExecutorReport;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -47,29 +49,42 @@ public final class DriverLink implements Listings {
     }
   }
 
-  /** The executor's ordinal among those on its host. */
-  public CompletableFuture<Integer> join(String executorId, String host) {
-    return ask(new Messages.Join(executorId, host), Integer.class);
+  /**
+   * Comes before all else, and blocks. The greeting holds only strings, so that every release can
+   * read it. Returns the executor's ordinal among those on its host.
+   *
+   * @throws CausedException if the driver has another jar, and so is to be told nothing more
+   */
+  public int join(String executorId, String host) throws CausedException {
+    String[] greeting = {Version.current(), executorId, host};
+    // Release 0.1.0 cannot answer it.
+    Object answer = ask(greeting, Object.class).exceptionally(failure -> "another release").join();
+    if (answer instanceof Integer) {
+      return (Integer) answer;
+    }
+    String detail = "it runs Multirail " + Version.current() + ", and the driver " + answer;
+    throw new CausedException(Code.OTHER_VERSION, detail, "give both the same jar");
   }
 
   public void publish(Listing listing) {
     driver.send(Messages.encode(listing));
   }
 
-  /** The lines that are in force. */
-  public CompletableFuture<List<Assignment>> applicationFile() {
-    return ask(new Messages.ReadApplicationFile(), String[][].class)
-        .thenApply(
-            lines ->
-                Arrays.stream(lines)
-                    .map(line -> new Assignment(line[0], line[1], "the driver's " + line[2]))
-                    .collect(Collectors.toList()));
+  /** The lines that are in force. Blocks. */
+  public List<Assignment> applicationFile() {
+    List<?> lines = ask(Messages.Question.APPLICATION_FILE, List.class).join();
+    return lines.stream()
+        .map(Assignment.class::cast)
+        .map(line -> new Assignment(line.key, line.value, "the driver's " + line.place))
+        .collect(Collectors.toList());
   }
 
   /** Takes the report under the lock, so that an older one never overtakes a newer. */
   public synchronized void reportIfChanged(Supplier<ExecutorReport> current) {
-    byte[] report = Messages.encode(current.get());
-    if (!Arrays.equals(report, lastReport)) {
+    ExecutorReport now = current.get();
+    byte[] report = Messages.encode(now);
+    // Two tasks may have fetched just the same.
+    if (!now.stages.isEmpty() || !Arrays.equals(report, lastReport)) {
       lastReport = report;
       driver.send(report);
     }
@@ -77,17 +92,17 @@ public final class DriverLink implements Listings {
 
   /** Completes when the driver has handled every message that reached it earlier. */
   public CompletableFuture<?> flush() {
-    return ask(new Messages.Flush(), Messages.Flush.class);
+    return ask(Messages.Question.FLUSH, Object.class);
   }
 
   @Override
-  public CompletableFuture<News> since(long version) {
-    return ask(new Messages.Since(version), News.class);
+  public CompletableFuture<News> since(int version) {
+    return ask(version, News.class);
   }
 
   @Override
   public CompletableFuture<Listing> await(String executorId) {
-    return ask(new Messages.Await(executorId), Listing.class);
+    return ask(executorId, Listing.class);
   }
 
   private <T> CompletableFuture<T> ask(Serializable question, Class<T> answerType) {

@@ -8,8 +8,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 
-/** Finds executors by their id, in a cache of the driver's register. */
+/** Finds executors by id, in a cache of the driver's register that drops those who leave. */
 public final class ExecutorDirectory implements PeerDirectory {
   /** Keeps a peer that no rail reaches from costing the driver a question for every fetch. */
   static final Duration RECHECK_INTERVAL = Duration.ofSeconds(5);
@@ -20,7 +21,7 @@ public final class ExecutorDirectory implements PeerDirectory {
   private final Map<String, Entry> entries = new ConcurrentHashMap<>();
   private final Map<String, Listing> heardOf = new ConcurrentHashMap<>();
   private CompletableFuture<?> catchingUp = CompletableFuture.completedFuture(null);
-  private volatile long version;
+  private volatile int version;
 
   public ExecutorDirectory(Listings driver, Duration patience, LongSupplier nanoClock) {
     this.driver = driver;
@@ -66,18 +67,27 @@ public final class ExecutorDirectory implements PeerDirectory {
   }
 
   private void note(Listings.News news) {
-    for (Listing listing : news.listings()) {
-      heardOf.put(listing.executorId, listing);
-    }
+    news.listingsAfter(version).forEach(listing -> heardOf.put(listing.executorId, listing));
     version = news.version;
+    Predicate<Listing> outdated =
+        listing -> listing.version <= news.version && !news.current.get(listing.version);
+    heardOf.values().removeIf(outdated);
+    entries
+        .values()
+        .removeIf(
+            entry ->
+                entry.listing.isCompletedExceptionally()
+                    || (entry.listing.isDone() && outdated.test(entry.listing.join())));
   }
 
   private static final class Entry {
+    final CompletableFuture<Listing> listing;
     final CompletableFuture<Advertisement> answer;
     final Awaited<Advertisement> awaited;
     final long recheckNanos;
 
     Entry(CompletableFuture<Listing> listing, Duration patience, long recheckNanos) {
+      this.listing = listing;
       this.answer = listing.thenCompose(Listing::advertisement);
       this.awaited = new Awaited<>(answer, patience, "it to advertise its rails");
       this.recheckNanos = recheckNanos;

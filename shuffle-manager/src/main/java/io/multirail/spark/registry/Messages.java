@@ -3,71 +3,53 @@ package io.multirail.spark.registry;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.io.OutputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.util.function.UnaryOperator;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
 
 /**
- * What executors ask the driver. Messages cross Spark's RPC as byte arrays: it would serialize them
- * just the same, but cannot see the classes of a jar that came by {@code --jars}. Hosts may have
- * different releases of the jar, so a message keeps its serial version and its fields.
+ * What executors and their driver tell each other, once they know that they have one jar. Messages
+ * cross Spark's RPC as byte arrays: it cannot see the classes of a jar that came by {@code --jars}.
  */
 final class Messages {
+  /**
+   * Besides these, a number asks for {@link Listings#since}, and a string for {@link
+   * Listings#await}.
+   */
+  enum Question {
+    APPLICATION_FILE,
+    /** Answered once all earlier messages have been handled. */
+    FLUSH
+  }
+
   private Messages() {}
 
-  /** Answered with the executor's ordinal on its host. */
-  static final class Join implements Serializable {
-    private static final long serialVersionUID = 5298223998112842701L;
-
-    final String executorId;
-    final String host;
-
-    Join(String executorId, String host) {
-      this.executorId = executorId;
-      this.host = host;
-    }
-  }
-
-  /** See {@link Listings#since}. */
-  static final class Since implements Serializable {
-    private static final long serialVersionUID = -6666243061523514021L;
-
-    final long version;
-
-    /** False from release 0.1.0, which cannot read pages. */
-    final boolean readsPages;
-
-    Since(long version) {
-      this.version = version;
-      this.readsPages = true;
-    }
-  }
-
-  /** See {@link Listings#await}. */
-  static final class Await implements Serializable {
-    private static final long serialVersionUID = 83995514323740796L;
-
-    final String executorId;
-
-    Await(String executorId) {
-      this.executorId = executorId;
-    }
-  }
-
-  /** Asks for the lines of the application's file. Sent only where that setting is known. */
-  static final class ReadApplicationFile implements Serializable {
-    private static final long serialVersionUID = 1;
-  }
-
-  /** Answered once all earlier messages have been handled. */
-  static final class Flush implements Serializable {
-    private static final long serialVersionUID = 1516423217097027639L;
-  }
-
   static byte[] encode(Serializable message) {
+    return write(message, UnaryOperator.identity());
+  }
+
+  static Object decode(byte[] message) {
+    return read(new ByteArrayInputStream(message));
+  }
+
+  /** Executors' rails differ in little but addresses and ports, so they compress well. */
+  static byte[] pack(Serializable message) {
+    return write(message, DeflaterOutputStream::new);
+  }
+
+  static Object unpack(byte[] packed) {
+    return read(new InflaterInputStream(new ByteArrayInputStream(packed)));
+  }
+
+  private static byte[] write(Serializable message, UnaryOperator<OutputStream> filter) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+    try (ObjectOutputStream out = new ObjectOutputStream(filter.apply(bytes))) {
       out.writeObject(message);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -75,12 +57,12 @@ final class Messages {
     return bytes.toByteArray();
   }
 
-  static Object decode(byte[] message) {
-    try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(message))) {
+  private static Object read(InputStream bytes) {
+    try (ObjectInputStream in = new ObjectInputStream(bytes)) {
       return in.readObject();
     } catch (IOException | ClassNotFoundException e) {
-      throw new IllegalStateException(
-          "Do the driver and executors have the same Multirail jar?", e);
+      throw new IllegalArgumentException(
+          "The driver and this executor have different Multirail jars", e);
     }
   }
 }

@@ -3,7 +3,7 @@ package io.multirail.spark.report;
 import java.util.List;
 import java.util.Optional;
 
-/** What a fetched block holds. Reports count by this order, so a new kind goes last. */
+/** What a fetched block holds. */
 @SuppressWarnings("ImmutableEnumChecker") // The lists are unmodifiable.
 public enum BlockKind {
   SHUFFLE("Shuffle blocks", "shuffle_"),

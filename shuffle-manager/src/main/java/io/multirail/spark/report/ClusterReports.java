@@ -1,133 +1,147 @@
 package io.multirail.spark.report;
 
+import static io.multirail.spark.report.ExecutorReport.PERIOD_MILLIS;
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.rail.RailState;
+import io.multirail.config.Version;
+import io.multirail.memory.LruMap;
+import io.multirail.rail.Cause.Code;
+import io.multirail.status.RailSnapshot;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The driver's view of all executors' reports. Any thread may call it. */
+/** The live executors' latest reports, and the sums of all reports. Not thread-safe. */
 public final class ClusterReports {
-
   /** Older departures survive only in the totals, so that executors may come and go for ever. */
   static final int REMEMBERED_DEPARTURES = 1000;
 
-  private final LongSupplier clockMillis;
-  private final Map<String, ExecutorReport> live = new HashMap<>();
-  private final Map<String, @Nullable ExecutorReport> departed = new LinkedHashMap<>();
-  private final RailTotals forgotten = new RailTotals();
-  private final Throughput throughput;
-  private final Set<String> railNames = new HashSet<>();
-  private Consumer<String> newRailListener = name -> {};
-  private @Nullable RailTotals totals;
-  private BiConsumer<@Nullable ExecutorReport, ExecutorReport> observer = (before, now) -> {};
-  private final Map<String, Long> reportedMillis = new HashMap<>();
+  /** Of rails that no live executor has, so many keep their names. */
+  private static final int REMEMBERED_RAILS = 16;
 
-  public ClusterReports(LongSupplier clockMillis) {
-    this.clockMillis = clockMillis;
-    this.throughput = new Throughput(clockMillis.getAsLong());
+  /** Hosts may each name their idle ports differently. */
+  private static final int MAX_SHOWN_RAILS = 50;
+
+  private final Map<String, ExecutorReport> live = new LinkedHashMap<>();
+  private final Map<String, ExecutorReport> departed = new LruMap<>(REMEMBERED_DEPARTURES);
+  private final Map<String, Long> reportedMillis = new HashMap<>();
+  private final RailTotals counted = new RailTotals();
+  private final Throughput throughput;
+
+  /** Of the rails that have mattered, in the order in which they came. */
+  private final Set<String> railNames = new LinkedHashSet<>();
+
+  private @Nullable RailTotals totals;
+
+  public ClusterReports(long startMillis) {
+    throughput = new Throughput(startMillis);
   }
 
-  public synchronized void accept(ExecutorReport report) {
+  /** Returns the executor's report before this one, which is empty for its first. */
+  public ExecutorReport accept(ExecutorReport report, long nowMillis) {
     // A last report may arrive after the news that its executor has left.
-    Map<String, @Nullable ExecutorReport> group =
-        departed.containsKey(report.executorId()) ? departed : live;
-    ExecutorReport previous = group.put(report.executorId(), report);
-    totals = null;
-    long now = clockMillis.getAsLong();
+    boolean late = departed.containsKey(report.id);
+    ExecutorReport before =
+        Objects.requireNonNullElseGet(
+            (late ? departed : live).put(report.id, report), ExecutorReport::new);
     // An executor is silent while nothing changes, so what follows a pause took one period at most.
-    long gap = now - reportedMillis.getOrDefault(report.executorId(), 0L);
-    long since =
-        now - (gap <= 2 * ExecutorReport.PERIOD_MILLIS ? gap : ExecutorReport.PERIOD_MILLIS);
-    if (!departed.containsKey(report.executorId())) {
-      reportedMillis.put(report.executorId(), now);
-    }
-    for (RailReport rail : report.rails()) {
+    long gap = nowMillis - reportedMillis.getOrDefault(report.id, 0L);
+    long since = nowMillis - (gap <= 2 * PERIOD_MILLIS ? gap : PERIOD_MILLIS);
+    for (RailSnapshot rail : report.rails) {
       throughput.add(
-          rail.name(), since, now, rail.traffic().fetchedBytes() - fetched(previous, rail));
-      if (rail.state() != RailState.IDLE && railNames.add(rail.name())) {
-        newRailListener.accept(rail.name());
+          rail.name, since, nowMillis, rail.fetchedBytes - before.rail(rail.name).fetchedBytes);
+      if (rail.matters()) {
+        railNames.add(rail.name);
       }
     }
-    if (!departed.containsKey(report.executorId())) {
-      observer.accept(previous, report);
-    }
-  }
-
-  /**
-   * Hands the observer a live executor's last report, or null, and each new one, under this lock.
-   */
-  public synchronized void observe(BiConsumer<@Nullable ExecutorReport, ExecutorReport> value) {
-    observer = value;
-  }
-
-  public synchronized void remove(String executorId) {
-    if (departed.containsKey(executorId)) {
-      return;
-    }
-    departed.put(executorId, live.remove(executorId));
-    reportedMillis.remove(executorId);
+    counted.add(report, before);
     totals = null;
-    if (departed.size() > REMEMBERED_DEPARTURES) {
-      Iterator<@Nullable ExecutorReport> oldestFirst = departed.values().iterator();
-      addDeparted(forgotten, oldestFirst.next());
-      oldestFirst.remove();
+    if (late) {
+      markDeparted(report);
+    } else {
+      reportedMillis.put(report.id, nowMillis);
     }
+    return before;
   }
 
-  /**
-   * Tells the listener of every open rail's name, once each, beginning with those already known.
-   */
-  public synchronized void onNewRail(Consumer<String> listener) {
-    newRailListener = listener;
-    railNames.forEach(listener);
+  public void remove(String executorId) {
+    reportedMillis.remove(executorId);
+    ExecutorReport last =
+        Objects.requireNonNullElseGet(live.remove(executorId), ExecutorReport::new);
+    departed.putIfAbsent(executorId, markDeparted(last));
+    totals = null;
   }
 
-  public synchronized RailTotals totals() {
-    if (totals == null) {
-      RailTotals sum = RailTotals.of(live.values());
-      departed.values().forEach(report -> addDeparted(sum, report));
-      sum.addCounters(forgotten);
-      totals = sum;
+  /** About once a second. */
+  public void tick(long nowMillis) {
+    Set<String> gone = new LinkedHashSet<>(railNames);
+    for (ExecutorReport executor : live.values()) {
+      boolean paused = nowMillis - reportedMillis.getOrDefault(executor.id, 0L) > 2 * PERIOD_MILLIS;
+      for (RailSnapshot rail : executor.rails) {
+        rail.nowMbps = paused ? 0 : rail.nowMbps;
+        if (rail.reason.code != Code.GONE) {
+          gone.remove(rail.name);
+        }
+      }
     }
+    for (String name : List.copyOf(gone).subList(0, Math.max(0, gone.size() - REMEMBERED_RAILS))) {
+      railNames.remove(name);
+      counted.fold(name);
+      throughput.fold(name);
+    }
+    totals = null;
+  }
+
+  public RailTotals totals() {
+    totals = totals == null ? counted.with(live.values()) : totals;
     return totals;
   }
 
-  public synchronized List<ExecutorReport> liveExecutors() {
-    return List.copyOf(live.values());
+  public Collection<ExecutorReport> liveExecutors() {
+    return live.values();
   }
 
-  /** The last reports of the executors that have left, up to a thousand. */
-  public synchronized List<ExecutorReport> departedExecutors() {
-    return departed.values().stream().filter(Objects::nonNull).collect(toList());
+  public Set<String> railNames() {
+    return railNames;
   }
 
-  public synchronized Throughput throughput() {
-    return throughput.copyUntil(clockMillis.getAsLong());
-  }
-
-  private static void addDeparted(RailTotals sum, @Nullable ExecutorReport report) {
-    if (report != null) {
-      sum.add(report, false);
+  /** Without incidents and stages. {@code isLast} says that no more will be reported. */
+  public RailsView view(long nowMillis, boolean isLast) {
+    RailsView view = new RailsView();
+    RailTotals sums = totals();
+    view.multirailVersion = Version.current();
+    view.asOfMillis = nowMillis;
+    view.fetchedBytes = sums.fetchedBytes();
+    view.fallbackBytes = sums.fallbackBytes();
+    for (BlockKind kind : BlockKind.values()) {
+      view.bytesByBlockKind.put(kind.toString(), sums.fetchedBytes(kind));
     }
+    view.fallbacks = sums.fallbacks();
+    view.rails = sums.rails().stream().limit(MAX_SHOWN_RAILS).collect(toList());
+    view.executors =
+        Stream.concat(live.values().stream(), departed.values().stream())
+            .filter(executor -> !executor.id.isEmpty())
+            .sorted(ExecutorReport.TROUBLE_FIRST)
+            .collect(toList());
+    view.executorCount = view.executors.size();
+    view.chart = throughput.chart(nowMillis, isLast);
+    return view;
   }
 
-  private static long fetched(@Nullable ExecutorReport report, RailReport rail) {
-    return report == null
-        ? 0
-        : report.rails().stream()
-            .filter(same -> same.name().equals(rail.name()))
-            .mapToLong(same -> same.traffic().fetchedBytes())
-            .sum();
+  private static ExecutorReport markDeparted(ExecutorReport report) {
+    report.departed = true;
+    report.inTrouble = false;
+    for (RailSnapshot rail : report.rails) {
+      rail.inTrouble = false;
+      rail.nowMbps = 0;
+    }
+    return report;
   }
 }

@@ -1,92 +1,94 @@
 package io.multirail.spark.report;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.multirail.rail.Cause;
+import io.multirail.status.RailSnapshot;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** All that an executor's rails have done since it started. Immutable. */
+/**
+ * All that an executor's rails have done since it started. See {@link RailsView} on the fields. The
+ * driver owns it once it is sent.
+ */
 public final class ExecutorReport implements Serializable {
-  private static final long serialVersionUID = 2620257151100308738L;
-
   /** How often an executor reports while its counters change. */
   public static final long PERIOD_MILLIS = 2000;
 
-  private final String executorId;
-  private final String host;
-  private final String problem;
-  private final List<RailReport> rails;
-  private final List<Fallback> fallbacks;
+  /** Those in trouble first, then the live ones, each by id. */
+  public static final Comparator<ExecutorReport> TROUBLE_FIRST =
+      Comparator.comparing((ExecutorReport executor) -> !executor.inTrouble)
+          .thenComparing(executor -> executor.departed)
+          .thenComparingInt(executor -> executor.id.length())
+          .thenComparing(executor -> executor.id);
 
-  /** In the order of {@link BlockKind}. Null from release 0.1.0, which fetches only shuffle. */
-  private final long @Nullable [] bytesByKind;
+  public static final Cause NO_PROBLEM = Cause.recorded("");
 
-  /** Of an executor that has fetched only shuffle blocks. */
+  public String id = "";
+  public String host = "";
+  public boolean departed;
+  public boolean inTrouble;
+
+  /** Why it has no rails; without words if it has. */
+  public Cause problem = NO_PROBLEM;
+
+  public List<RailSnapshot> rails = new ArrayList<>();
+  public List<Fallback> fallbacks = new ArrayList<>();
+
+  @JsonIgnore public Map<BlockKind, Long> bytesByKind = Map.of();
+  @JsonIgnore public @Nullable Cause refusedFile;
+
+  /** What the tasks that have ended since its last report fetched. */
+  @JsonIgnore public List<StageBytes> stages = List.of();
+
+  public ExecutorReport() {}
+
+  /** It takes the rails that matter, and at most {@code mostOthers} of the others. */
   public ExecutorReport(
-      String executorId,
-      String host,
-      String problem,
-      List<RailReport> rails,
-      List<Fallback> fallbacks) {
-    this(executorId, host, problem, rails, fallbacks, null);
-  }
-
-  private ExecutorReport(
-      String executorId,
-      String host,
-      String problem,
-      List<RailReport> rails,
-      List<Fallback> fallbacks,
-      long @Nullable [] bytesByKind) {
-    this.bytesByKind = bytesByKind;
-    this.executorId = executorId;
+      String id, String host, Cause problem, List<RailSnapshot> all, int mostOthers) {
+    this.id = id;
     this.host = host;
     this.problem = problem;
-    this.rails = List.copyOf(rails);
-    this.fallbacks = List.copyOf(fallbacks);
+    all.stream().filter(RailSnapshot::matters).forEach(rails::add);
+    all.stream().filter(rail -> !rail.matters()).limit(mostOthers).forEach(rails::add);
+    inTrouble = hasProblem() || rails.stream().anyMatch(rail -> rail.inTrouble);
   }
 
-  /** A copy that tells what the fetched blocks held. */
-  public ExecutorReport withKinds(Map<BlockKind, Long> fetchedBytes) {
-    long[] counts =
-        Stream.of(BlockKind.values())
-            .mapToLong(kind -> fetchedBytes.getOrDefault(kind, 0L))
-            .toArray();
-    return new ExecutorReport(executorId, host, problem, rails, fallbacks, counts);
+  public boolean hasProblem() {
+    return !problem.detail.isEmpty();
   }
 
-  public String executorId() {
-    return executorId;
+  /** An empty one if it has none of that name. */
+  public RailSnapshot rail(String name) {
+    return rails.stream()
+        .filter(rail -> rail.name.equals(name))
+        .findAny()
+        .orElseGet(RailSnapshot::new);
   }
 
-  public String host() {
-    return host;
-  }
-
-  /** Why it could not open its rails; empty if it could. */
-  public String problem() {
-    return problem;
-  }
-
-  public List<RailReport> rails() {
-    return rails;
-  }
-
-  public List<Fallback> fallbacks() {
-    return fallbacks;
-  }
-
-  @SuppressWarnings("EnumOrdinal") // The order is part of the message.
-  long fetchedBytes(BlockKind kind) {
-    if (bytesByKind == null) {
-      return kind == BlockKind.SHUFFLE ? fetchedBytes() : 0;
-    }
-    return kind.ordinal() < bytesByKind.length ? bytesByKind[kind.ordinal()] : 0;
-  }
-
-  /** Over all its rails. */
   public long fetchedBytes() {
-    return rails.stream().mapToLong(rail -> rail.traffic().fetchedBytes()).sum();
+    return rails.stream().mapToLong(rail -> rail.fetchedBytes).sum();
+  }
+
+  /** The fallbacks that are new, or have carried more, since that report, with how much more. */
+  public List<Fallback> fallbacksSince(ExecutorReport before) {
+    List<Fallback> added = new ArrayList<>();
+    for (Fallback now : fallbacks) {
+      Optional<Fallback> then =
+          before.fallbacks.stream().filter(old -> old.code.equals(now.code)).findAny();
+      if (then.isEmpty() || now.bytes > then.get().bytes) {
+        added.add(now.plus(-then.map(old -> old.bytes).orElse(0L)));
+      }
+    }
+    return added;
+  }
+
+  @Override
+  public String toString() {
+    return "Executor " + id + " on " + host;
   }
 }

@@ -1,35 +1,39 @@
 package io.multirail.spark.report;
 
+import io.multirail.rail.Cause;
 import java.io.Serializable;
+import java.util.Locale;
 
-/** What Spark's own transfer carried for one reason. Immutable. */
+/** What Spark's own transfer carried for one reason. See {@link RailsView} on the fields. */
 public final class Fallback implements Serializable {
-  private static final long serialVersionUID = 6682760561679948582L;
+  /** The name of a {@link FallbackReason} in lower case, and its words. */
+  public String code = "";
 
-  private final FallbackReason reason;
-  private final long bytes;
-  private final String example;
+  public String reason = "";
+  public long bytes;
 
-  public Fallback(FallbackReason reason, long bytes, String example) {
-    this.reason = reason;
-    this.bytes = bytes;
-    this.example = example;
+  /** The latest case, naming the peer. */
+  public Cause example = Cause.recorded("");
+
+  public static Fallback of(FallbackReason reason, Cause example) {
+    Fallback fallback = new Fallback();
+    fallback.code = reason.name().toLowerCase(Locale.ROOT);
+    fallback.reason = reason.toString();
+    fallback.example = example;
+    return fallback;
   }
 
-  public FallbackReason reason() {
-    return reason;
+  public Fallback plus(long moreBytes) {
+    Fallback sum = new Fallback();
+    sum.code = code;
+    sum.reason = reason;
+    sum.bytes = bytes + moreBytes;
+    sum.example = example;
+    return sum;
   }
 
-  public long bytes() {
-    return bytes;
-  }
-
-  /** One case in full, naming the peer. */
-  public String example() {
-    return example;
-  }
-
-  Fallback plus(Fallback other) {
-    return new Fallback(reason, bytes + other.bytes, example);
+  @Override
+  public String toString() {
+    return reason + ". " + example;
   }
 }

@@ -1,7 +1,5 @@
 package io.multirail.spark.report;
 
-import io.multirail.block.FetchException;
-
 /** Why blocks went to Spark's own transfer. */
 public enum FallbackReason {
   RAILS_NOT_OPEN("The fetching executor has no rails open"),
@@ -14,17 +12,6 @@ public enum FallbackReason {
 
   FallbackReason(String words) {
     this.words = words;
-  }
-
-  public static FallbackReason of(FetchException.Reason reason) {
-    switch (reason) {
-      case NO_RAIL:
-        return NO_WORKING_PATH;
-      case BLOCK_UNAVAILABLE:
-        return BLOCK_UNAVAILABLE;
-      default:
-        return LOCAL_FAULT;
-    }
   }
 
   @Override

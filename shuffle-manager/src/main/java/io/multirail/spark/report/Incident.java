@@ -10,17 +10,25 @@ public final class Incident {
   /** 0 while it lasts. */
   public long endMillis;
 
-  /** Empty where it concerns no one host, or no one rail. */
+  /** Since when no executor has been there to tell whether it lasts; otherwise 0. */
+  public long unknownSinceMillis;
+
+  /** Where it was seen, and on which rail if on one. */
   public String host = "";
 
   public String rail = "";
   public String cause = "";
+
+  public boolean lasts() {
+    return endMillis == 0 && unknownSinceMillis == 0;
+  }
 
   public Incident copy() {
     Incident copy = new Incident();
     copy.id = id;
     copy.startMillis = startMillis;
     copy.endMillis = endMillis;
+    copy.unknownSinceMillis = unknownSinceMillis;
     copy.host = host;
     copy.rail = rail;
     copy.cause = cause;

@@ -1,12 +1,20 @@
 package io.multirail.spark.report;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.codahale.metrics.Gauge;
+import com.codahale.metrics.MetricFilter;
 import com.codahale.metrics.MetricRegistry;
+import io.multirail.engine.Engine;
+import io.multirail.status.RailSnapshot;
 import io.multirail.status.Usage;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.apache.commons.text.CaseUtils;
 import org.apache.spark.metrics.source.Source;
 
@@ -14,8 +22,7 @@ import org.apache.spark.metrics.source.Source;
 public final class RailMetrics implements Source {
   private final MetricRegistry registry = new MetricRegistry();
   private final Supplier<RailTotals> totals;
-  private final Set<String> names = new HashSet<>();
-  private final Set<String> prefixes = new HashSet<>();
+  private final Map<String, String> prefixByRail = new HashMap<>();
 
   public RailMetrics(Supplier<RailTotals> totals) {
     this.totals = totals;
@@ -25,27 +32,40 @@ public final class RailMetrics implements Source {
     }
   }
 
-  /** May follow the source's registration: Spark's registry listens to this one. */
-  public synchronized void addRail(String name) {
-    if (!names.add(name)) {
-      return;
+  /**
+   * Has gauges for just these rails. It may follow the source's registration: Spark's registry
+   * listens to this one.
+   */
+  public synchronized void showRails(Collection<String> names) {
+    for (String name : List.copyOf(prefixByRail.keySet())) {
+      if (!names.contains(name)) {
+        registry.removeMatching(MetricFilter.startsWith(prefixByRail.remove(name) + "."));
+      }
     }
-    // Dots separate the parts of a metric's name, and each sink forbids other signs of its own.
-    String prefix = "rail." + name.replaceAll("[^A-Za-z0-9]", "_");
-    while (!prefixes.add(prefix)) {
-      prefix += "_";
-    }
-    gauge(prefix + ".fetchedBytes", all -> all.traffic(name).fetchedBytes());
-    gauge(prefix + ".servedBytes", all -> all.traffic(name).servedBytes());
-    gauge(prefix + ".failovers", all -> all.traffic(name).failovers());
-    gauge(prefix + ".used", all -> all.executorsUsing(name));
+    names.stream().filter(name -> !prefixByRail.containsKey(name)).forEach(this::addRail);
   }
 
-  /** What an executor's engine holds, such as {@code usage.memoryBytes}. */
-  public void addUsage(Supplier<Usage> usage) {
+  private void addRail(String name) {
+    // Dots separate the parts of a metric's name, and each sink forbids other signs of its own.
+    String prefix = "rail." + name.replaceAll("[^A-Za-z0-9]", "_");
+    while (prefixByRail.containsValue(prefix)) {
+      prefix += "_";
+    }
+    prefixByRail.put(name, prefix);
+    gauge(prefix + ".fetchedBytes", all -> all.rail(name).fetchedBytes);
+    gauge(prefix + ".servedBytes", all -> all.rail(name).servedBytes);
+    gauge(prefix + ".failovers", all -> all.rail(name).failovers);
+    gauge(prefix + ".used", all -> all.rail(name).executorsByState.getOrDefault("used", 0));
+  }
+
+  /** Follows one engine's rails, and shows what it holds, such as {@code usage.memoryBytes}. */
+  public void follow(Engine engine) {
+    Supplier<Stream<RailSnapshot>> rails =
+        () -> engine.status().rails.stream().filter(RailSnapshot::matters);
+    engine.followRails(changed -> showRails(rails.get().map(rail -> rail.name).collect(toSet())));
     for (Usage.Of quantity : Usage.Of.values()) {
       registry.register(
-          "usage." + camelCase(quantity), (Gauge<Long>) () -> usage.get().get(quantity));
+          "usage." + camelCase(quantity), (Gauge<Long>) () -> engine.status().usage.get(quantity));
     }
   }
 

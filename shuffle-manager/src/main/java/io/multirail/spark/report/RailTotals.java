@@ -1,47 +1,52 @@
 package io.multirail.spark.report;
 
+import static java.util.stream.Collectors.toList;
+
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.RailState;
+import io.multirail.status.RailSnapshot;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 
-/** What an application's rails, and Spark's own transfer in their place, have carried. */
+/**
+ * What an application's rails, and Spark's own transfer in their place, have carried. It adds up
+ * the differences between reports, so no figure ever falls. One that has been handed out never
+ * changes.
+ */
 public final class RailTotals {
-  private final Map<String, RailTotal> rails = new TreeMap<>();
-  private final Map<FallbackReason, Fallback> fallbacks = new EnumMap<>(FallbackReason.class);
+  static final String OTHER_RAILS = "other rails";
+  private static final RailSnapshot NOTHING = new RailSnapshot();
+
+  private final Map<String, RailSum> rails = new TreeMap<>();
+  private final Map<String, Fallback> fallbacks = new TreeMap<>();
   private final Map<BlockKind, Long> bytesByKind = new EnumMap<>(BlockKind.class);
 
   RailTotals() {}
 
-  public static RailTotals of(Collection<ExecutorReport> reports) {
+  /** Of one process. */
+  public static RailTotals of(ExecutorReport report) {
     RailTotals totals = new RailTotals();
-    reports.forEach(report -> totals.add(report, true));
-    return totals;
+    totals.add(report, new ExecutorReport());
+    return totals.with(List.of(report));
   }
 
-  /** The open rails and then the idle ones, each in the order of their names. */
-  public List<RailTotal> rails() {
-    List<RailTotal> inOrder = new ArrayList<>(rails.values());
-    inOrder.sort(Comparator.comparing(rail -> !rail.wasOpened()));
-    return inOrder;
+  /** The rails that matter and then the others, each in the order of their names. */
+  public List<RailSum> rails() {
+    return rails.values().stream()
+        .sorted(Comparator.comparing(rail -> !rail.matters()))
+        .collect(toList());
   }
 
   /** All zero for a name that no executor has. */
-  public Traffic traffic(String railName) {
-    RailTotal rail = rails.get(railName);
-    return rail == null ? Traffic.NONE : rail.traffic();
-  }
-
-  /** On how many live executors the rail is used. */
-  public int executorsUsing(String railName) {
-    RailTotal rail = rails.get(railName);
-    return rail == null ? 0 : rail.executorsByState().getOrDefault(RailState.USED, 0);
+  public RailSum rail(String name) {
+    return rails.getOrDefault(name, new RailSum());
   }
 
   /** The whole blocks of one kind, over all rails. */
@@ -51,60 +56,37 @@ public final class RailTotals {
 
   /** Over all rails and kinds, with the parts of blocks that never became whole. */
   public long fetchedBytes() {
-    return rails.values().stream().mapToLong(rail -> rail.traffic().fetchedBytes()).sum();
-  }
-
-  /** The rail's part of {@link #fetchedBytes}, from 0 to 1. */
-  public double share(RailTotal rail) {
-    return part(rail, each -> each.traffic().fetchedBytes());
-  }
-
-  /** The part that the bandwidths predict, weighing each executor by what it fetched. */
-  public double expectedShare(RailTotal rail) {
-    return part(rail, fetchedBytes() > 0 ? RailTotal::expectedBytes : RailTotal::expectedShareSum);
+    return rails.values().stream().mapToLong(rail -> rail.fetchedBytes).sum();
   }
 
   public List<Fallback> fallbacks() {
-    return List.copyOf(fallbacks.values());
+    return new ArrayList<>(fallbacks.values());
   }
 
+  /** Only blocks that the rails were asked for. Replication, for one, is never counted. */
   public long fallbackBytes() {
-    return fallbacks.values().stream().mapToLong(Fallback::bytes).sum();
+    return fallbacks.values().stream().mapToLong(fallback -> fallback.bytes).sum();
   }
 
   /**
-   * A line for each open rail, one for each kind of block besides shuffle, one for Spark's own
-   * transfer, and one for each reason to use that.
+   * A line for each rail that is open or has carried anything, one for each kind of block besides
+   * shuffle, one for Spark's own transfer, and one for each reason to use that.
    */
   public List<String> summary() {
     List<String> lines = new ArrayList<>();
-    for (RailTotal rail : rails.values()) {
-      if (!rail.wasOpened()) {
-        continue;
+
+    for (RailSum rail : rails.values()) {
+      if (rail.state != RailState.IDLE || rail.fetchedBytes + rail.servedBytes > 0) {
+        lines.add(rail.summary());
       }
-      lines.add(
-          String.format(
-              Locale.ROOT,
-              "Rail %s (%s) carried %d bytes, %.1f%% (expected %.1f%%), with %d failovers%s",
-              rail.name(),
-              rail.kind(),
-              rail.traffic().fetchedBytes(),
-              100 * share(rail),
-              100 * expectedShare(rail),
-              rail.traffic().failovers(),
-              rail.idleReason().isEmpty() ? "" : "; not used everywhere: " + rail.idleReason()));
     }
-    bytesByKind.forEach(
-        (kind, bytes) -> {
-          if (kind != BlockKind.SHUFFLE && bytes > 0) {
-            lines.add(kind + " were " + bytes + " of those bytes");
-          }
-        });
-    lines.add("Spark's own transfer carried " + fallbackBytes() + " bytes");
-    for (Fallback fallback : fallbacks.values()) {
-      lines.add(
-          "  " + fallback.bytes() + " bytes: " + fallback.reason() + ". " + fallback.example());
+    for (BlockKind kind : BlockKind.values()) {
+      if (kind != BlockKind.SHUFFLE && fetchedBytes(kind) > 0) {
+        lines.add(kind + " were " + fetchedBytes(kind) + " of those bytes");
+      }
     }
+    lines.add("Spark's own transfer carried " + fallbackBytes() + " bytes in place of the rails");
+    fallbacks.values().forEach(each -> lines.add("  " + each.bytes + " bytes: " + each));
     return lines;
   }
 
@@ -113,35 +95,67 @@ public final class RailTotals {
     return String.join("\n", summary());
   }
 
-  void add(ExecutorReport report, boolean live) {
-    long fetchedBytes = report.fetchedBytes();
-    for (RailReport rail : report.rails()) {
-      if (live || rail.state() != RailState.IDLE) {
-        total(rail.name(), rail.kind()).add(rail, fetchedBytes, live);
+  /** Adds what one executor has counted between two of its reports. */
+  void add(ExecutorReport now, ExecutorReport before) {
+    long fetchedBytes = Math.max(0, now.fetchedBytes() - before.fetchedBytes());
+    for (RailSnapshot rail : now.rails) {
+      if (rail.matters()) {
+        RailSum sum = sumOf(rail);
+        sum.addCounters(rail, before.rail(rail.name));
+        sum.expectedBytes += rail.expectedShare * (double) fetchedBytes;
       }
     }
-    for (BlockKind kind : BlockKind.values()) {
-      bytesByKind.merge(kind, report.fetchedBytes(kind), Long::sum);
+    now.bytesByKind.forEach(
+        (kind, bytes) ->
+            bytesByKind.merge(kind, bytes - before.bytesByKind.getOrDefault(kind, 0L), Long::sum));
+    now.fallbacksSince(before)
+        .forEach(more -> fallbacks.merge(more.code, more, (old, latest) -> latest.plus(old.bytes)));
+  }
+
+  /** Folds these rails' counters into one sum, so that names which have gone take no room. */
+  void fold(String name) {
+    RailSum old = rails.remove(name);
+    if (old != null && old.matters()) {
+      old.name = OTHER_RAILS;
+      include(old);
     }
-    report.fallbacks().forEach(this::add);
   }
 
-  void addCounters(RailTotals other) {
-    other.rails.values().forEach(rail -> total(rail.name(), rail.kind()).addCounters(rail));
-    other.bytesByKind.forEach((kind, bytes) -> bytesByKind.merge(kind, bytes, Long::sum));
-    other.fallbacks.values().forEach(this::add);
+  /** A copy, with the present state of the rails of these executors. */
+  RailTotals with(Collection<ExecutorReport> live) {
+    RailTotals copy = new RailTotals();
+    rails.values().stream().filter(RailSum::matters).forEach(copy::include);
+    copy.fallbacks.putAll(fallbacks);
+    copy.bytesByKind.putAll(bytesByKind);
+    Map<RailSum, List<ExecutorReport>> holders = new HashMap<>();
+    for (ExecutorReport executor : live) {
+      executor.rails.stream()
+          .filter(rail -> rail.reason.code != Code.GONE)
+          .forEach(
+              rail ->
+                  holders
+                      .computeIfAbsent(copy.sumOf(rail), any -> new ArrayList<>())
+                      .add(executor));
+    }
+    holders.forEach(RailSum::describe);
+    long fetched = copy.fetchedBytes();
+    ToDoubleFunction<RailSum> expected =
+        rail ->
+            fetched > 0 ? rails.getOrDefault(rail.name, rail).expectedBytes : rail.expectedShare;
+    double allExpected = copy.rails.values().stream().mapToDouble(expected).sum();
+    for (RailSum rail : copy.rails.values()) {
+      rail.share = (double) rail.fetchedBytes / (double) Math.max(1, fetched);
+      rail.expectedShare = allExpected > 0 ? expected.applyAsDouble(rail) / allExpected : 0;
+    }
+    return copy;
   }
 
-  private void add(Fallback fallback) {
-    fallbacks.merge(fallback.reason(), fallback, Fallback::plus);
+  private void include(RailSum other) {
+    sumOf(other).addCounters(other, NOTHING);
+    sumOf(other).expectedBytes += other.expectedBytes;
   }
 
-  private RailTotal total(String name, String kind) {
-    return rails.computeIfAbsent(name, any -> new RailTotal(name, kind));
-  }
-
-  private double part(RailTotal rail, ToDoubleFunction<RailTotal> measure) {
-    double whole = rails.values().stream().mapToDouble(measure).sum();
-    return whole == 0 ? 0 : measure.applyAsDouble(rail) / whole;
+  private RailSum sumOf(RailSnapshot rail) {
+    return rails.computeIfAbsent(rail.name, any -> new RailSum(rail));
   }
 }

@@ -1,12 +1,20 @@
 package io.multirail.spark.report;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /** Fetched bytes per rail over an application's whole life, in ever coarser intervals. */
-public final class Throughput {
+final class Throughput {
   static final int MAX_INTERVALS = 240;
+  private static final int MAX_CHARTED_RAILS = 16;
+
+  /** An interval is drawn once every executor has had time to report on it. */
+  private static final long SETTLING_MILLIS = ExecutorReport.PERIOD_MILLIS + 500;
 
   private final long startMillis;
   private final Map<String, long[]> bytesByRail = new TreeMap<>();
@@ -17,25 +25,34 @@ public final class Throughput {
     this.startMillis = startMillis;
   }
 
-  public long startMillis() {
-    return startMillis;
+  /** Of the rails that carried most. {@code isLast} says that no more will be reported. */
+  RailsView.Chart chart(long nowMillis, boolean isLast) {
+    advanceTo(nowMillis);
+    RailsView.Chart chart = new RailsView.Chart();
+    chart.startMillis = startMillis;
+    chart.intervalMillis = intervalMillis;
+    long settled =
+        isLast
+            ? intervals
+            : Math.max(0, (nowMillis - SETTLING_MILLIS - startMillis) / intervalMillis);
+    List<Map.Entry<String, long[]>> mostFirst = new ArrayList<>(bytesByRail.entrySet());
+    mostFirst.sort(Comparator.comparingLong(rail -> -Arrays.stream(rail.getValue()).sum()));
+    for (var rail : mostFirst.subList(0, Math.min(mostFirst.size(), MAX_CHARTED_RAILS))) {
+      LongStream bytes = Arrays.stream(rail.getValue()).limit(settled);
+      chart.mbps.put(
+          rail.getKey(),
+          bytes.mapToDouble(count -> Math.rint(8.0 * count / intervalMillis) / 1000).toArray());
+    }
+    return chart;
   }
 
-  public long intervalMillis() {
-    return intervalMillis;
-  }
-
-  /** For each rail that carried anything, its rate in each interval since the start. */
-  public Map<String, double[]> bytesPerSecond() {
-    Map<String, double[]> rates = new TreeMap<>();
-    bytesByRail.forEach(
-        (rail, bytes) ->
-            rates.put(
-                rail,
-                Arrays.stream(bytes, 0, intervals)
-                    .mapToDouble(count -> count * 1000.0 / intervalMillis)
-                    .toArray()));
-    return rates;
+  void fold(String rail) {
+    long[] bytes = bytesByRail.remove(rail);
+    if (bytes != null) {
+      long[] others =
+          bytesByRail.computeIfAbsent(RailTotals.OTHER_RAILS, any -> new long[MAX_INTERVALS]);
+      Arrays.setAll(others, i -> others[i] + bytes[i]);
+    }
   }
 
   /** Spreads the bytes evenly over the time in which they came. */
@@ -54,15 +71,6 @@ public final class Throughput {
       left -= part;
       at = next;
     }
-  }
-
-  Throughput copyUntil(long nowMillis) {
-    advanceTo(nowMillis);
-    Throughput copy = new Throughput(startMillis);
-    copy.intervalMillis = intervalMillis;
-    copy.intervals = intervals;
-    bytesByRail.forEach((rail, bytes) -> copy.bytesByRail.put(rail, bytes.clone()));
-    return copy;
   }
 
   private void advanceTo(long nowMillis) {

@@ -1,5 +1,6 @@
 package io.multirail.spark.serve;
 
+import io.multirail.memory.LruMap;
 import io.multirail.serve.Block;
 import io.multirail.serve.FileVersion;
 import java.io.IOException;
@@ -7,8 +8,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,59 +20,50 @@ import org.jspecify.annotations.Nullable;
  * once.
  */
 public final class IndexPages {
-  public static final int BLOCKS_PER_PAGE = 128;
+  static final int BLOCKS_PER_PAGE = 128;
 
   /** About how much heap a page takes, with its key and its files' names. */
-  public static final int PAGE_WEIGHT_BYTES = 2 << 10;
+  static final int PAGE_WEIGHT_BYTES = 2 << 10;
 
-  /** One map task's output. Equal for the same files. */
-  public interface Output {
-    Path index();
+  /** By executor, shuffle, map and first reducer. */
+  private final Map<List<Object>, Page> pages;
 
-    Path data();
-
-    /** Throws if the files, as they are now, may not be served. Asked whenever either changes. */
-    default void check(int reducer) {}
+  public IndexPages(long maxBytes) {
+    pages = Collections.synchronizedMap(new LruMap<>(maxBytes / PAGE_WEIGHT_BYTES));
   }
 
-  /** By output and first reducer. The least recently used page goes first. */
-  private final Map<Map.Entry<Output, Integer>, Page> pages;
-
-  public IndexPages(long maxPages) {
-    pages =
-        Collections.synchronizedMap(
-            new LinkedHashMap<>(16, 0.75f, true) {
-              @Override
-              protected boolean removeEldestEntry(
-                  Map.Entry<Map.Entry<Output, Integer>, Page> eldest) {
-                return size() > maxPages;
-              }
-            });
-  }
-
-  /** Null where one page does not tell, or a file is missing. Spark must then be asked. */
-  public @Nullable Block find(Output output, int reducer, int count) {
-    int slot = reducer % BLOCKS_PER_PAGE;
-    if (count > BLOCKS_PER_PAGE - slot) {
+  /**
+   * Null where one page does not tell, or a file is missing. Spark must then be asked.
+   *
+   * @param executor equal for those whose files lie in the same places
+   * @param places gives the path for a file's name
+   * @param check throws if the files, as they are now, may not be served; run whenever either
+   *     changes
+   */
+  public @Nullable Block find(
+      ShuffleBlockName name, Object executor, Function<String, Path> places, Supplier<?> check) {
+    int first = name.from - name.from % BLOCKS_PER_PAGE;
+    if (name.to - first > BLOCKS_PER_PAGE) {
       return null;
     }
+    List<Object> key = List.of(executor, name.shuffle, name.map, first);
     try {
-      return page(output, reducer - slot).block(slot, slot + count);
+      Page page = pages.get(key);
+      // A retried task or a migration may replace a map's output.
+      if (page == null || !page.index.isCurrent() || !page.data.isCurrent()) {
+        page =
+            new Page(
+                places.apply(name.fileName(".index")),
+                places.apply(name.fileName(".data")),
+                first,
+                check);
+        pages.put(key, page);
+      }
+      return page.block(name.from - first, name.to - first);
     } catch (IOException e) {
       // Spark may have it in its fallback storage, and otherwise words the error.
       return null;
     }
-  }
-
-  private Page page(Output output, int firstReducer) throws IOException {
-    Map.Entry<Output, Integer> key = Map.entry(output, firstReducer);
-    Page page = pages.get(key);
-    // A retried task or a migration may replace a map's output.
-    if (page == null || !page.index.isCurrent() || !page.data.isCurrent()) {
-      page = new Page(output, firstReducer);
-      pages.put(key, page);
-    }
-    return page;
   }
 
   /** Where each block of a run of reducers starts in the data file, and where the last ends. */
@@ -78,12 +72,11 @@ public final class IndexPages {
     private final FileVersion data;
     private final ByteBuffer offsets = ByteBuffer.allocate((BLOCKS_PER_PAGE + 1) * Long.BYTES);
 
-    Page(Output output, int firstReducer) throws IOException {
-      Path indexFile = output.index();
+    Page(Path indexFile, Path dataFile, int firstReducer, Supplier<?> check) throws IOException {
       // Taken first, so that a file replaced in between looks stale and never current.
       index = new FileVersion(indexFile);
-      data = new FileVersion(output.data());
-      output.check(firstReducer);
+      data = new FileVersion(dataFile);
+      Object unused = check.get();
       try (FileChannel file = FileChannel.open(indexFile)) {
         file.read(offsets, (long) firstReducer * Long.BYTES);
       }

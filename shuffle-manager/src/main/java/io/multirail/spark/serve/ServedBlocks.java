@@ -3,6 +3,8 @@ package io.multirail.spark.serve;
 import io.multirail.serve.BlockSource;
 import io.multirail.spark.report.BlockKind;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Function;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.storage.BlockManager;
@@ -14,11 +16,10 @@ public final class ServedBlocks {
   /** The environment must have its shuffle manager. */
   public static BlockSource of(SparkEnv env, boolean shuffleOnly) {
     BlockManager blocks = env.blockManager();
-    IndexCache indexes =
-        keepsSparksIndexFiles(env.shuffleManager())
-            ? new IndexCache(file -> blocks.diskBlockManager().getFile(file).toPath())
-            : null;
-    ShuffleBlocks shuffle = new ShuffleBlocks(indexes, blocks::getLocalBlockData);
+    Function<String, Path> files = name -> blocks.diskBlockManager().getFile(name).toPath();
+    ShuffleBlocks shuffle =
+        new ShuffleBlocks(
+            keepsSparksIndexFiles(env.shuffleManager()) ? files : null, blocks::getLocalBlockData);
     StoredBlocks stored = new StoredBlocks(blocks, env.securityManager().getIOEncryptionKey());
     return ofApplication(
         env.conf().getAppId(),

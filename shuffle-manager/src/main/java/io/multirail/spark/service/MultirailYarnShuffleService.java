@@ -1,23 +1,21 @@
 package io.multirail.spark.service;
 
-import static java.util.stream.Collectors.toSet;
 import static org.apache.hadoop.metrics2.lib.Interns.info;
 
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.config.SettingsException;
-import io.multirail.rail.RailState;
+import io.multirail.locate.ServicePorts;
 import io.multirail.status.EngineStatus;
-import io.multirail.status.RailStatus;
+import io.multirail.status.RailSnapshot;
 import io.multirail.status.Usage;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.metrics2.MetricsRecordBuilder;
 import org.apache.hadoop.metrics2.MetricsSource;
@@ -78,7 +76,7 @@ public final class MultirailYarnShuffleService extends YarnShuffleService {
     super.stopApplication(context);
     ServiceRails open = rails;
     if (open != null) {
-      open.forget(context.getApplicationId().toString());
+      open.engine.forget(context.getApplicationId().toString());
     }
   }
 
@@ -94,51 +92,37 @@ public final class MultirailYarnShuffleService extends YarnShuffleService {
   private ServiceRails openRails(Configuration conf)
       throws IOException, GeneralSecurityException, ReflectiveOperationException {
     String ours = "(?i)^" + Pattern.quote(Keys.SPARK_PREFIX);
-    ShuffleSecretManager secrets = stockField("secretManager", ShuffleSecretManager.class);
+    // Spark shows these to its own package alone.
+    var secrets = (ShuffleSecretManager) FieldUtils.readField(this, "secretManager", true);
     return new ServiceRails(
         Settings.parse(Keys.SPARK_PREFIX, conf.getValByRegex(ours)),
         new TransportConf("shuffle", new HadoopConfigProvider(conf)),
         new InetSocketAddress(conf.getInt("spark.shuffle.service.port", DEFAULT_STOCK_PORT)),
-        stockField("blockHandler", ExternalBlockHandler.class),
+        (ExternalBlockHandler) FieldUtils.readField(this, "blockHandler", true),
         secrets == null ? null : app -> Optional.ofNullable(secrets.getSecretKey(app)),
-        configuredPorts(conf),
+        ServicePorts.reservedBy(conf::getValByRegex),
         conf.getSocketAddr("yarn.nodemanager.address", "0.0.0.0:0", 0).getHostString());
-  }
-
-  /** Other kinds of service take their ports as they start, which may be after this one. */
-  private static Set<Integer> configuredPorts(Configuration conf) {
-    return conf.getValByRegex("\\.port$").values().stream()
-        .map(String::trim)
-        .filter(value -> value.matches("\\d{1,5}"))
-        .map(Integer::valueOf)
-        .collect(toSet());
-  }
-
-  /** Spark shows these to its own package alone. */
-  private <T> T stockField(String name, Class<T> type) throws ReflectiveOperationException {
-    Field field = YarnShuffleService.class.getDeclaredField(name);
-    field.setAccessible(true);
-    return type.cast(field.get(this));
   }
 
   private static void publishMetrics(Configuration conf, ServiceRails rails) {
     String name =
         conf.get("spark.yarn.shuffle.service.metrics.namespace", "sparkShuffleService") + "Rails";
-    MetricsSource source = (collector, all) -> record(rails.status(), collector.addRecord(name));
+    MetricsSource source =
+        (collector, all) -> record(rails.engine.status(), collector.addRecord(name));
     DefaultMetricsSystem.instance().register(name, "The rails of Spark's shuffle service", source);
   }
 
   private static void record(EngineStatus status, MetricsRecordBuilder metrics) {
-    for (RailStatus rail : status.rails()) {
-      if (rail.state() != RailState.IDLE || rail.servedBytes() > 0) {
+    for (RailSnapshot rail : status.rails) {
+      if (rail.matters()) {
         metrics.addCounter(
-            info("rail." + rail.name() + ".servedBytes", "Bytes of blocks"), rail.servedBytes());
+            info("rail." + rail.name + ".servedBytes", "Bytes of blocks"), rail.servedBytes);
       }
     }
     for (Usage.Of quantity : Usage.Of.values()) {
       metrics.addGauge(
           info("usage." + quantity.name().toLowerCase(Locale.ROOT), "What the engine holds"),
-          status.usage().get(quantity));
+          status.usage.get(quantity));
     }
   }
 }

@@ -3,15 +3,16 @@ package io.multirail.spark.service;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.multirail.locate.ServiceDirectory;
+import io.multirail.memory.LruMap;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
 import io.multirail.spark.fetch.PeerDirectory;
-import io.multirail.status.Phrases;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -31,7 +32,7 @@ public final class ServicePeers implements PeerDirectory {
   private final PeerDirectory executors;
   private final Duration patience;
   private final LongSupplier nanoClock;
-  private final Map<String, Long> recheckedNanos = new HashMap<>();
+  private final Map<String, Long> recheckedNanos = new LruMap<>(4096);
 
   /**
    * @param patience how long to wait for a service that does not answer, as it may be restarting;
@@ -123,12 +124,10 @@ public final class ServicePeers implements PeerDirectory {
   }
 
   private IOException explain(Throwable failure) {
-    Throwable cause = failure.getCause();
-    if (failure instanceof CompletionException && cause != null) {
-      return explain(cause);
-    }
-    return new IOException(
-        "its shuffle service on port " + stockPort + Phrases.NOT_OUR_SERVICE + failure.getMessage(),
-        failure);
+    String what =
+        "its shuffle service on port "
+            + stockPort
+            + " is down, or is not a MultirailShuffleService. ";
+    return new CausedException(Cause.of(failure, Code.STOCK_SERVICE).after(what));
   }
 }

@@ -6,15 +6,13 @@ import io.multirail.engine.EngineBuilder;
 import io.multirail.locate.ServiceDirectory;
 import io.multirail.locate.ServicePorts;
 import io.multirail.security.Security;
+import io.multirail.serve.BlockSource;
 import io.multirail.spark.stock.StockTransport;
-import io.multirail.status.EngineStatus;
-import io.multirail.status.Phrases;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.spark.network.shuffle.ExternalBlockHandler;
 import org.apache.spark.network.util.JavaUtils;
@@ -30,25 +28,13 @@ import org.slf4j.LoggerFactory;
 public final class ServiceRails implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ServiceRails.class);
 
-  private final Engine engine;
+  public final Engine engine;
   private final ServicePorts ports;
 
   /**
    * @param stock the configuration of the stock service, whose {@code handler} knows the executors
    * @param stockAddress where the stock service listens
    * @param secrets by application id, and must not block; null if authentication is off
-   */
-  public ServiceRails(
-      Settings settings,
-      TransportConf stock,
-      InetSocketAddress stockAddress,
-      ExternalBlockHandler handler,
-      @Nullable Function<String, Optional<String>> secrets)
-      throws IOException, GeneralSecurityException {
-    this(settings, stock, stockAddress, handler, secrets, Set.of(), "");
-  }
-
-  /**
    * @param reservedPorts are left to other services, even if they are still free
    * @param ownHost the name by which executors know this host; empty for the host's own
    */
@@ -62,17 +48,15 @@ public final class ServiceRails implements AutoCloseable {
       String ownHost)
       throws IOException, GeneralSecurityException {
     Security security = ServiceSecurity.of(stock, secrets);
+    String cache = stock.get("spark.shuffle.service.index.cache.size", "100m");
+    BlockSource blocks =
+        new RegisteredBlocks(handler.getBlockResolver(), JavaUtils.byteStringAsBytes(cache));
     EngineBuilder builder =
         Engine.builder(settings, security)
             .name(nameOf(security))
             .ownHost(ownHost)
             .ownPort(stockAddress.getPort())
-            .source(
-                new SpeedTestBlocks(
-                    new RegisteredBlocks(
-                        handler.getBlockResolver(),
-                        JavaUtils.byteStringAsBytes(
-                            stock.get("spark.shuffle.service.index.cache.size", "100m")))))
+            .source(new SpeedTestBlocks(blocks))
             .peerTimeout(StockTransport.connectionTimeout(stock));
     // A service has no container, so otherwise the JVM's own limit is the only one.
     engine = (StockTransport.allowsDirectMemory(stock) ? builder : builder.directMemory(0)).start();
@@ -91,20 +75,6 @@ public final class ServiceRails implements AutoCloseable {
     }
   }
 
-  /** Drops the connections and leases of an application that has ended. */
-  public void forget(String appId) {
-    engine.forget(appId);
-  }
-
-  /** Hands over the name of each rail that is open or opens later, perhaps more than once. */
-  public void onEachRail(Consumer<String> follower) {
-    engine.followRails(open -> open.rails().forEach(rail -> follower.accept(rail.name())));
-  }
-
-  public EngineStatus status() {
-    return engine.status();
-  }
-
   @Override
   public void close() {
     // First, so that a client that loses the rails is not told of them again.
@@ -115,17 +85,13 @@ public final class ServiceRails implements AutoCloseable {
   /** A client without TLS sees only its connection close, and this name beside that. */
   private static String nameOf(Security security) {
     return "the shuffle service"
-        + security.encryption().map(tls -> Phrases.TLS_ONLY + tls.demandedBy() + ")").orElse("");
+        + security.encryption().map(tls -> " (TLS only: " + tls.demandedBy + ")").orElse("");
   }
 
   private static String describe(Security security) {
-    return (security.authenticates() ? "authenticated, " : "not authenticated, ")
-        + security
-            .encryption()
-            .map(demand -> "encrypted (" + demand.demandedBy() + ")")
-            .orElse(
-                security.offersEncryption()
-                    ? "encrypted for applications that ask"
-                    : "not encrypted");
+    String otherwise =
+        security.offersEncryption ? "encrypted for applications that ask" : "not encrypted";
+    return (security.authenticates ? "authenticated, " : "not authenticated, ")
+        + security.encryption().map(tls -> "encrypted (" + tls.demandedBy + ")").orElse(otherwise);
   }
 }

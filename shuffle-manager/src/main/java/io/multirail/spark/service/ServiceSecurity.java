@@ -31,9 +31,7 @@ final class ServiceSecurity {
 
   private ServiceSecurity() {}
 
-  /**
-   * @param secrets by application id, and must not block; null if authentication is off
-   */
+  /** {@code secrets} must not block, and is null if authentication is off. */
   static Security of(TransportConf stock, @Nullable Function<String, Optional<String>> secrets)
       throws IOException, GeneralSecurityException {
     Security security =

@@ -1,18 +1,22 @@
 package io.multirail.spark.ui;
 
-
 import static java.util.stream.Collectors.toList;
 
 import io.multirail.rail.RailState;
-import io.multirail.spark.report.ExecutorView;
-import io.multirail.spark.report.RailsView;
+import io.multirail.spark.report.ExecutorReport;
+import io.multirail.spark.report.Fallback;
+import io.multirail.status.RailSnapshot;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 
 /** One page of the executors' rails. Unless sorted otherwise, executors in trouble come first. */
@@ -21,50 +25,41 @@ final class ExecutorTable {
 
   private static final List<String> HEADINGS =
       List.of(
-          "Executor",
-          "Host",
-          "Rail",
-          "State",
-          "Stated",
-          "Measured",
-          "Now",
-          "Fetched",
-          "Share",
-          "Served",
-          "Failovers",
-          "Why",
-          "Logs");
+          "Executor Host Rail State Stated Measured Now Fetched Share Served Failovers Why Logs"
+              .split(" "));
+  private static final Pattern NUMBER = Pattern.compile("\\d+");
 
-  private static final Map<String, Comparator<ExecutorView>> ORDERS =
+  /** By heading. Executors are sorted by the sum over the rails that are shown. */
+  private static final Map<String, ToDoubleFunction<RailSnapshot>> FIGURES =
       Map.of(
-          "Executor",
-              Comparator.<ExecutorView>comparingInt(executor -> executor.id.length())
-                  .thenComparing(executor -> executor.id),
-          "Host", Comparator.comparing(executor -> executor.host),
-          "Stated", bySum(rail -> isIdle(rail) ? 0 : rail.statedMbps),
-          "Measured", bySum(rail -> rail.measuredMbps),
-          "Now", bySum(rail -> rail.nowMbps),
-          "Fetched", bySum(rail -> (double) rail.fetchedBytes),
-          "Served", bySum(rail -> (double) rail.servedBytes),
-          "Failovers", bySum(rail -> (double) rail.failovers));
+          "Stated",
+          rail -> rail.state == RailState.IDLE ? 0 : rail.statedMbps,
+          "Measured",
+          rail -> rail.measuredMbps,
+          "Now",
+          rail -> rail.nowMbps,
+          "Fetched",
+          rail -> (double) rail.fetchedBytes,
+          "Served",
+          rail -> (double) rail.servedBytes,
+          "Failovers",
+          rail -> (double) rail.failovers);
 
   private final Query query;
   private final String wanted;
-  private final List<ExecutorView> found;
+  private final List<ExecutorReport> found;
   private final Function<String, Map<String, String>> logs;
   private final int pages;
   private final int page;
 
-  /**
-   * @param logs by executor, the address of each of its logs
-   */
+  /** {@code logs} gives the address of each of an executor's logs. */
   ExecutorTable(
-      List<ExecutorView> executors, Query query, Function<String, Map<String, String>> logs) {
+      List<ExecutorReport> executors, Query query, Function<String, Map<String, String>> logs) {
     this.query = query;
     this.logs = logs;
     wanted = query.get("find").strip().toLowerCase(Locale.ROOT);
-    Comparator<ExecutorView> order =
-        ORDERS.getOrDefault(query.get("sort"), ExecutorView.TROUBLE_FIRST);
+    Comparator<ExecutorReport> order =
+        orderBy(query.get("sort")).orElse(ExecutorReport.TROUBLE_FIRST);
     found =
         executors.stream()
             .filter(this::matches)
@@ -100,7 +95,7 @@ final class ExecutorTable {
   }
 
   private Html heading(String name) {
-    if (!ORDERS.containsKey(name)) {
+    if (orderBy(name).isEmpty()) {
       return new Html().text(name);
     }
     boolean current = name.equals(query.get("sort"));
@@ -116,7 +111,7 @@ final class ExecutorTable {
     }
   }
 
-  private void addRows(Table table, ExecutorView executor) {
+  private void addRows(Table table, ExecutorReport executor) {
     String id = executor.id + (executor.departed ? " (left)" : "");
     Html links = new Html();
     logs.apply(executor.id)
@@ -126,70 +121,50 @@ final class ExecutorTable {
                 links.add(link(address, name)).text(" ");
               }
             });
-    if (!executor.problem.isEmpty()) {
+    if (executor.hasProblem()) {
       table.row(
           executor.inTrouble,
-          List.of(
-              id, executor.host, "none", "", "", "", "", "", "", "", "", executor.problem, links));
+          noteRow(List.of(id, executor.host, "none"), "", executor.problem, links));
     }
     double fetchedBytes =
         Math.max(1, executor.rails.stream().mapToDouble(rail -> (double) rail.fetchedBytes).sum());
-    // The table of rails has already said why ports are idle, so they would only be clutter.
-    boolean withIdle = !wanted.isEmpty() || !executor.problem.isEmpty();
-    boolean onlyNamed =
-        !wanted.isEmpty()
-            && executor.rails.stream().anyMatch(rail -> rail.name.equalsIgnoreCase(wanted));
-    for (ExecutorView.Rail rail : executor.rails) {
-      if (onlyNamed
-          ? rail.name.equalsIgnoreCase(wanted)
-          : withIdle || !isIdle(rail) || rail.faulty || rail.fetchedBytes > 0) {
-        table.row(
-            rail.inTrouble,
-            List.of(
-                id,
-                executor.host,
-                rail.name,
-                rail.state,
-                Table.speed(rail.statedMbps),
-                Table.speed(rail.measuredMbps),
-                Table.speed(rail.nowMbps),
-                Table.bytes(rail.fetchedBytes),
-                Table.share((double) rail.fetchedBytes / fetchedBytes),
-                Table.bytes(rail.servedBytes),
-                rail.failovers,
-                rail.reason,
-                links));
-      }
+    for (RailSnapshot rail : shownRails(executor)) {
+      List<Object> cells = new ArrayList<>(List.of(id, executor.host, rail.name, rail.state));
+      cells.addAll(Table.figures(rail, (double) rail.fetchedBytes / fetchedBytes));
+      cells.addAll(List.of(Table.bytes(rail.servedBytes), rail.failovers, rail.reason, links));
+      table.row(rail.inTrouble, cells);
     }
-    for (RailsView.FallbackView fallback : executor.fallbacks) {
-      String why = fallback.reason + ". " + fallback.example;
-      table.row(
-          false,
-          List.of(
-              id,
-              executor.host,
-              "Spark's own",
-              "",
-              "",
-              "",
-              "",
-              Table.bytes(fallback.bytes),
-              "",
-              "",
-              "",
-              why,
-              links));
+    for (Fallback fallback : executor.fallbacks) {
+      List<Object> who = List.of(id, executor.host, "Spark's own");
+      table.row(false, noteRow(who, Table.bytes(fallback.bytes), fallback, links));
     }
   }
 
+  /** A row that is no rail's. */
+  private static List<Object> noteRow(List<Object> who, Object fetched, Object why, Html links) {
+    List<Object> cells = new ArrayList<>(who);
+    cells.addAll(List.of("", "", "", "", fetched, "", "", "", why, links));
+    return cells;
+  }
+
+  /** The table of rails has already said why ports are idle, so those show only in a search. */
+  private List<RailSnapshot> shownRails(ExecutorReport executor) {
+    boolean withIdle = !wanted.isEmpty() || executor.hasProblem();
+    boolean onlyNamed =
+        executor.rails.stream().anyMatch(rail -> rail.name.equalsIgnoreCase(wanted));
+    return executor.rails.stream()
+        .filter(rail -> onlyNamed ? rail.name.equalsIgnoreCase(wanted) : withIdle || rail.matters())
+        .collect(toList());
+  }
+
   /** An id must match whole, and a number is never sought in names: it would match many. */
-  private boolean matches(ExecutorView executor) {
+  private boolean matches(ExecutorReport executor) {
     if (NumberUtils.isDigits(wanted)) {
       return executor.id.equals(wanted);
     }
     return Stream.concat(
             Stream.of(executor.id, executor.host, executor.departed ? "left" : ""),
-            executor.rails.stream().flatMap(rail -> Stream.of(rail.name, rail.state)))
+            executor.rails.stream().flatMap(rail -> Stream.of(rail.name, rail.state.toString())))
         .anyMatch(text -> text.toLowerCase(Locale.ROOT).contains(wanted));
   }
 
@@ -201,12 +176,25 @@ final class ExecutorTable {
     return new Html().markup("<a href=\"").text(address).markup("\">").text(label).markup("</a>");
   }
 
-  private static boolean isIdle(ExecutorView.Rail rail) {
-    return rail.state.equals(RailState.IDLE.toString());
+  private Optional<Comparator<ExecutorReport>> orderBy(String heading) {
+    Comparator<ExecutorReport> byId = Comparator.comparing(executor -> sortable(executor.id));
+    if (heading.equals("Host")) {
+      return Optional.of(
+          Comparator.comparing((ExecutorReport each) -> sortable(each.host)).thenComparing(byId));
+    }
+    return heading.equals("Executor")
+        ? Optional.of(byId)
+        : Optional.ofNullable(FIGURES.get(heading))
+            .map(
+                figure ->
+                    Comparator.comparingDouble(
+                        each -> shownRails(each).stream().mapToDouble(figure).sum()));
   }
 
-  private static Comparator<ExecutorView> bySum(ToDoubleFunction<ExecutorView.Rail> figure) {
-    return Comparator.comparingDouble(
-        executor -> executor.rails.stream().mapToDouble(figure).sum());
+  /** So that node2 comes before node10, and 10.0.0.9 before 10.0.0.10. */
+  private static String sortable(String name) {
+    return NUMBER
+        .matcher(name.toLowerCase(Locale.ROOT))
+        .replaceAll(digits -> StringUtils.leftPad(digits.group(), 20, '0'));
   }
 }

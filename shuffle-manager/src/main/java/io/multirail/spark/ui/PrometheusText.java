@@ -3,17 +3,25 @@ package io.multirail.spark.ui;
 import static java.util.stream.Collectors.toList;
 
 import io.multirail.rail.RailState;
-import io.multirail.spark.report.ExecutorView;
+import io.multirail.spark.report.ExecutorReport;
+import io.multirail.spark.report.Fallback;
 import io.multirail.spark.report.RailsView;
+import io.multirail.status.RailSnapshot;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
-/** A view in Prometheus's text format. An executor that has left has no series. */
+/**
+ * A view in Prometheus's text format. An executor that has left has no series, and no label holds
+ * free text.
+ */
 final class PrometheusText {
   static final String CONTENT_TYPE = "text/plain; version=0.0.4";
+  private static final double BYTES_PER_MBIT = 125_000;
 
   private final StringBuilder out = new StringBuilder();
-  private final List<ExecutorView> executors;
+  private final List<ExecutorReport> executors;
+  private String family = "";
 
   private PrometheusText(RailsView view) {
     executors = view.executors.stream().filter(executor -> !executor.departed).collect(toList());
@@ -29,122 +37,89 @@ final class PrometheusText {
 
   private void application(RailsView view) {
     family("build_info", "The driver's release of Multirail.");
-    sample("build_info", label("version", view.multirailVersion), 1);
-    single("executors", "Live executors that have reported.", executors.size());
-    single(
-        "fetched_bytes_total",
-        "Payload over all rails, of departed executors too.",
-        (double) view.fetchedBytes);
-    single(
-        "fallback_bytes_total",
-        "Payload left to Spark's own transfer, of departed executors too.",
-        (double) view.fallbackBytes);
+    sample(label("version", view.multirailVersion), 1);
+    family("executors", "Live executors that have reported.");
+    sample("", executors.size());
+    family("fetched_bytes_total", "Payload over all rails, of departed executors too.");
+    sample("", (double) view.fetchedBytes);
+    family(
+        "fallback_bytes_total", "Payload that Spark's own transfer carried in place of the rails.");
+    sample("", (double) view.fallbackBytes);
   }
 
   private void executors() {
     family("executor_without_rails", "1 if the executor could open no rail.");
-    executors.forEach(
-        executor ->
-            sample("executor_without_rails", labels(executor), executor.problem.isEmpty() ? 0 : 1));
+    executors.forEach(executor -> sample(labels(executor), executor.hasProblem() ? 1 : 0));
     family("executor_fallback_bytes_total", "Payload left to Spark's own transfer, by the reason.");
-    for (ExecutorView executor : executors) {
-      executor.fallbacks.forEach(
-          each ->
-              sample(
-                  "executor_fallback_bytes_total",
-                  labels(executor) + "," + label("reason", each.code),
-                  (double) each.bytes));
-    }
-  }
-
-  private void rails() {
-    family("rail_info", "Always 1. Its labels give the rail's state and the reason for it.");
-    for (ExecutorView executor : executors) {
-      executor.rails.forEach(
-          rail ->
-              sample(
-                  "rail_info",
-                  labels(executor, rail)
-                      + ","
-                      + label("state", rail.state)
-                      + ","
-                      + label("reason", rail.reason),
-                  1));
-    }
-    perRail("used", "1 if the rail is in use.", rail -> is(rail, RailState.USED) ? 1 : 0);
-    perRail(
-        "failed",
-        "1 if the rail has lost its link, or reaches no peer.",
-        rail -> is(rail, RailState.FAILED) ? 1 : 0);
-    perRail(
-        "unusable",
-        "1 if the settings want the port, and it could not be opened.",
-        rail -> rail.faulty && is(rail, RailState.IDLE) ? 1 : 0);
-    perRail(
-        "stated_bytes_per_second",
-        "The speed that the NIC or a setting gives.",
-        rail -> rail.statedMbps * 125_000.0);
-    perRail(
-        "measured_bytes_per_second",
-        "The payload rate while the rail had work; 0 if unknown.",
-        rail -> rail.measuredMbps * 125_000);
-    perRail("fetched_bytes_total", "Payload fetched.", rail -> (double) rail.fetchedBytes);
-    perRail("served_bytes_total", "Payload served.", rail -> (double) rail.servedBytes);
-    perRail(
-        "failovers_total",
-        "Paths that failed after they had worked.",
-        rail -> (double) rail.failovers);
-  }
-
-  /** Leaves out ports that were never meant to carry anything. */
-  private void perRail(String suffix, String help, ToDoubleFunction<ExecutorView.Rail> value) {
-    family("rail_" + suffix, help);
-    for (ExecutorView executor : executors) {
-      for (ExecutorView.Rail rail : executor.rails) {
-        if (!is(rail, RailState.IDLE) || rail.faulty || rail.fetchedBytes + rail.servedBytes > 0) {
-          sample("rail_" + suffix, labels(executor, rail), value.applyAsDouble(rail));
-        }
+    for (ExecutorReport executor : executors) {
+      for (Fallback each : executor.fallbacks) {
+        sample(labels(executor) + "," + label("reason", each.code), (double) each.bytes);
       }
     }
   }
 
-  private void single(String name, String help, double value) {
-    family(name, help);
-    sample(name, "", value);
+  private void rails() {
+    family("rail_info", "Always 1. Its labels give the rail's state and the code of the reason.");
+    for (ExecutorReport executor : executors) {
+      for (RailSnapshot rail : executor.rails) {
+        String why = label("state", rail.state) + "," + label("reason", rail.reason.code);
+        sample(labels(executor, rail) + "," + why, 1);
+      }
+    }
+    flag("used", "1 if the rail is in use.", rail -> rail.state == RailState.USED);
+    flag(
+        "failed",
+        "1 if it has no link, or reaches no peer.",
+        rail -> rail.state == RailState.FAILED);
+    flag(
+        "unusable",
+        "1 if it is wanted, and cannot open.",
+        r -> r.faulty && r.state == RailState.IDLE);
+    perRail(
+        "stated_bytes_per_second", "By the NIC or a setting.", r -> r.statedMbps * BYTES_PER_MBIT);
+    perRail(
+        "measured_bytes_per_second",
+        "While busy; 0 if unknown.",
+        r -> r.measuredMbps * BYTES_PER_MBIT);
+    perRail("fetched_bytes_total", "Payload fetched.", rail -> (double) rail.fetchedBytes);
+    perRail("served_bytes_total", "Payload served.", rail -> (double) rail.servedBytes);
+    perRail("failovers_total", "Paths that had worked and failed.", r -> (double) r.failovers);
+  }
+
+  private void flag(String suffix, String help, Predicate<RailSnapshot> holds) {
+    perRail(suffix, help, rail -> holds.test(rail) ? 1 : 0);
+  }
+
+  private void perRail(String suffix, String help, ToDoubleFunction<RailSnapshot> value) {
+    family("rail_" + suffix, help);
+    for (ExecutorReport executor : executors) {
+      executor.rails.stream()
+          .filter(RailSnapshot::matters)
+          .forEach(rail -> sample(labels(executor, rail), value.applyAsDouble(rail)));
+    }
   }
 
   private void family(String name, String help) {
-    out.append("# HELP multirail_").append(name).append(' ').append(help).append('\n');
-    out.append("# TYPE multirail_")
-        .append(name)
-        .append(name.endsWith("_total") ? " counter\n" : " gauge\n");
+    family = "multirail_" + name;
+    String type = name.endsWith("_total") ? "counter" : "gauge";
+    out.append("# HELP " + family + " " + help + "\n# TYPE " + family + " " + type + "\n");
   }
 
-  private void sample(String name, String labels, double value) {
-    out.append("multirail_")
-        .append(name)
-        .append(labels.isEmpty() ? "" : "{" + labels + "}")
-        .append(' ')
-        .append(Math.round(value))
-        .append('\n');
+  private void sample(String labels, double value) {
+    out.append(
+        family + (labels.isEmpty() ? "" : "{" + labels + "}") + " " + Math.round(value) + "\n");
   }
 
-  private static boolean is(ExecutorView.Rail rail, RailState state) {
-    return rail.state.equals(state.toString());
-  }
-
-  private static String labels(ExecutorView executor) {
+  private static String labels(ExecutorReport executor) {
     return label("executor", executor.id) + "," + label("host", executor.host);
   }
 
-  private static String labels(ExecutorView executor, ExecutorView.Rail rail) {
+  private static String labels(ExecutorReport executor, RailSnapshot rail) {
     return labels(executor) + "," + label("rail", rail.name) + "," + label("kind", rail.kind);
   }
 
-  private static String label(String name, String value) {
-    return name
-        + "=\""
-        + value.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n")
-        + "\"";
+  private static String label(String name, Object value) {
+    String text = value.toString().replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+    return name + "=\"" + text + "\"";
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -31,14 +32,10 @@ final class Query {
 
   /** A link to the executors with the same search and order, and these changes. */
   String with(Map<String, ?> changes) {
+    Map<String, Object> all = new HashMap<>(values);
+    all.putAll(changes);
     return Stream.of("find", "sort", "desc", "page")
-        .map(
-            name ->
-                name
-                    + "="
-                    + URLEncoder.encode(
-                        changes.containsKey(name) ? String.valueOf(changes.get(name)) : get(name),
-                        UTF_8))
+        .map(name -> name + "=" + URLEncoder.encode(all.getOrDefault(name, "").toString(), UTF_8))
         .collect(joining("&", "?", "#executors-heading"));
   }
 }

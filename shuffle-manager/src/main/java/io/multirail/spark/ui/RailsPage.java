@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.multirail.spark.report.Incident;
+import io.multirail.spark.report.RailSum;
 import io.multirail.spark.report.RailsView;
 import io.multirail.spark.report.StageBytes;
 import java.util.ArrayList;
@@ -51,13 +52,8 @@ final class RailsPage {
     page.fallbacks();
     new ExecutorTable(view.executors, query, logs).appendTo(page.html);
     if (view.executorCount > view.executors.size()) {
-      page.html.element(
-          "p",
-          "The event log keeps "
-              + view.executors.size()
-              + " of the "
-              + view.executorCount
-              + " executors, those in trouble first.");
+      String kept = view.executors.size() + " of the " + view.executorCount;
+      page.html.element("p", "The event log keeps " + kept + " executors, those in trouble first.");
     }
     page.stages();
     page.blocks();
@@ -66,11 +62,13 @@ final class RailsPage {
 
   private void summary() {
     html.markup("<ul id=\"rails-summary\" class=\"list-unstyled\">");
-    fact("As of", Html.time(view.asOfMillis));
+    String lag =
+        view.recorded ? ", by the event log's last summary. Incidents and stages may be later" : "";
+    fact("As of", Html.time(view.asOfMillis) + lag);
     fact("Shuffle transfer", view.transfer);
     fact("Multirail version", view.multirailVersion);
     fact("Fetched over the rails", Html.bytes(view.fetchedBytes));
-    fact("Fetched by Spark's own transfer", Html.bytes(view.fallbackBytes));
+    fact("Fetched by Spark's own transfer in place of the rails", Html.bytes(view.fallbackBytes));
     html.markup("</ul>");
   }
 
@@ -79,7 +77,7 @@ final class RailsPage {
   }
 
   private void incidents() {
-    long lasting = view.incidents.stream().filter(incident -> incident.endMillis == 0).count();
+    long lasting = view.incidents.stream().filter(Incident::lasts).count();
     html.element(
         "h4",
         "Incidents ("
@@ -90,26 +88,24 @@ final class RailsPage {
     }
     Table table =
         new Table(html, "incidents", true, List.of("Start", "End", "Host", "Rail", "Cause"));
-    view.incidents.stream()
-        .sorted(
-            Comparator.comparing((Incident incident) -> incident.endMillis != 0)
-                .thenComparingInt(incident -> -incident.id))
-        .limit(MAX_INCIDENTS)
-        .forEach(
-            incident ->
-                table.row(
-                    incident.endMillis == 0,
-                    List.of(
-                        Html.time(incident.startMillis),
-                        incident.endMillis == 0 ? "not over" : Html.time(incident.endMillis),
-                        incident.host,
-                        incident.rail,
-                        incident.cause)));
+    List<Incident> shown = new ArrayList<>(view.incidents);
+    shown.sort(Comparator.comparing(Incident::lasts).thenComparingInt(each -> each.id).reversed());
+    for (Incident each : shown.subList(0, Math.min(MAX_INCIDENTS, shown.size()))) {
+      String start = Html.time(each.startMillis);
+      table.row(each.lasts(), List.of(start, endOf(each), each.host, each.rail, each.cause));
+    }
     table.end();
     if (view.incidents.size() > MAX_INCIDENTS) {
       html.element(
           "p", "These are the latest " + MAX_INCIDENTS + ". This page's JSON has the others.");
     }
+  }
+
+  private static String endOf(Incident incident) {
+    if (incident.unknownSinceMillis > 0) {
+      return "unknown: no executor there since " + Html.time(incident.unknownSinceMillis);
+    }
+    return incident.lasts() ? "not over" : Html.time(incident.endMillis);
   }
 
   private void rails() {
@@ -118,40 +114,18 @@ final class RailsPage {
         "p",
         "A rail is one NIC or card port. Stated is the speed that it claims, and measured is what one executor got"
             + " from it while busy. Now is the sum over all executors. Share covers the application's whole life.");
-    Table table =
-        new Table(
-            html,
-            "rails",
-            true,
-            List.of(
-                "Rail",
-                "Kind",
-                "Executors",
-                "Stated",
-                "Measured",
-                "Now",
-                "Fetched",
-                "Share",
-                "Failovers",
-                "Why not used"));
-    for (RailsView.RailSum rail : view.rails) {
+    String headings =
+        "Rail,Kind,Executors,Stated,Measured,Now,Fetched,Share,Failovers,Why not used";
+    Table table = new Table(html, "rails", true, List.of(headings.split(",")));
+    for (RailSum rail : view.rails) {
       String states =
           rail.executorsByState.entrySet().stream()
               .map(state -> state.getValue() + " " + state.getKey())
               .collect(joining(", "));
-      table.row(
-          rail.inTrouble,
-          List.of(
-              rail.name,
-              rail.kind,
-              states,
-              Table.speed(rail.statedMbps),
-              Table.speed(rail.measuredMbps),
-              Table.speed(rail.nowMbps),
-              Table.bytes(rail.fetchedBytes),
-              Table.share(rail.share),
-              rail.failovers,
-              rail.reason));
+      List<Object> cells = new ArrayList<>(List.of(rail.name, rail.kind, states));
+      cells.addAll(Table.figures(rail, rail.share));
+      cells.addAll(List.of(rail.failovers, rail.reason));
+      table.row(rail.inTrouble, cells);
     }
     table.end();
   }
@@ -180,7 +154,7 @@ final class RailsPage {
             .collect(toList());
     List<String> headings = new ArrayList<>(List.of("Stage", "Attempt"));
     headings.addAll(rails);
-    headings.add("Spark's own");
+    headings.add("Spark's own, in their place");
     html.element("h4", "Latest stages that fetched");
     Table table = new Table(html, "stages", true, headings);
     for (int i = latest.size() - 1; i >= 0; i--) {

@@ -1,8 +1,6 @@
 package io.multirail.spark.ui;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.multirail.spark.monitor.Monitor;
-import io.multirail.spark.report.ClusterReports;
 import io.multirail.spark.report.RailsView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,8 +15,6 @@ import org.apache.spark.ui.SparkUI;
 import org.apache.spark.ui.SparkUITab;
 import org.apache.spark.ui.UIUtils;
 import org.apache.spark.ui.WebUIPage;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import scala.Function0;
 import scala.collection.immutable.Seq;
 import scala.xml.Node;
@@ -26,21 +22,14 @@ import scala.xml.Unparsed;
 
 /** Fits {@link RailsPage} into the UI of any supported Spark, behind that UI's own access rules. */
 public final class RailsTab extends SparkUITab {
-  private static final Logger LOG = LoggerFactory.getLogger(RailsTab.class);
+
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private RailsTab(SparkUI ui) {
     super(ui, "rails");
   }
 
-  /** Adds the tab. {@code transfer} says which transfer is in use, and why. */
-  public static void attach(SparkUI ui, String transfer, ClusterReports reports) {
-    attach(
-        ui,
-        new Monitor(transfer, reports, Map.of(), "", System::currentTimeMillis, LOG::warn)::view);
-  }
-
-  /** Adds the tab, its JSON and its metrics. For the plugin's own use. */
+  /** Adds the tab, its JSON and its metrics. */
   public static void attach(SparkUI ui, Supplier<RailsView> views) {
     RailsTab tab = new RailsTab(ui);
     tab.attachPage(

@@ -1,11 +1,10 @@
 package io.multirail.spark.ui;
 
+import io.multirail.status.RailSnapshot;
 import java.util.List;
 import java.util.Locale;
 
-/**
- * One table of the tab. On a narrow screen it scrolls sideways by itself, and the page does not.
- */
+/** One table of the tab. On a narrow screen it scrolls sideways, and the page does not. */
 final class Table {
   /** Text, with the number by which Spark's script sorts it. */
   static final class Figure {
@@ -44,8 +43,15 @@ final class Table {
     return new Figure(mbps > 0 ? Html.speed(mbps) : "", mbps);
   }
 
-  static Figure share(double part) {
-    return new Figure(Html.percent(part), part);
+  /** Stated, measured, now, fetched and share. */
+  static List<Figure> figures(RailSnapshot rail, double share) {
+    String cap = rail.maxRateMbps > 0 ? ", capped at " + Html.speed(rail.maxRateMbps) : "";
+    return List.of(
+        new Figure(speed(rail.statedMbps).text + cap, rail.statedMbps),
+        speed(rail.measuredMbps),
+        speed(rail.nowMbps),
+        bytes(rail.fetchedBytes),
+        new Figure(Html.percent(share), share));
   }
 
   void row(boolean inTrouble, List<?> cells) {

@@ -32,13 +32,9 @@ final class ThroughputChart {
       html.element("p", "Nothing has crossed the rails yet.");
       return;
     }
-    html.element(
-        "p",
-        "Payload fetched by all executors. A bar is "
-            + chart.intervalMillis / 1000
-            + " s, and the top of each chart is "
-            + Html.speed(peak)
-            + ". Red marks an incident.");
+    String bar = "Payload fetched by all executors. A bar is " + chart.intervalMillis / 1000 + " s";
+    String top = ", and the top of each chart is " + Html.speed(peak);
+    html.element("p", bar + top + ". Red marks an incident.");
     html.markup("<div id=\"throughput\" class=\"rails-charts\">");
     chart.mbps.forEach((rail, rates) -> draw(html, rail, rates));
     html.markup("</div>");
@@ -48,24 +44,17 @@ final class ThroughputChart {
     html.markup("<div>")
         .element("strong", rail)
         .text(" at most " + Html.speed(Arrays.stream(rates).max().orElse(0)));
+    String box = "0 0 " + rates.length + " " + HEIGHT;
     html.markup(
-        "<svg role=\"img\" preserveAspectRatio=\"none\" viewBox=\"0 0 "
-            + rates.length
-            + " "
-            + HEIGHT
-            + "\" aria-label=\"");
+        "<svg role=\"img\" preserveAspectRatio=\"none\" viewBox=\"" + box + "\" aria-label=\"");
     html.text("Throughput of " + rail).markup("\">");
     markIncidents(html, rail, rates.length);
     for (int i = 0; i < rates.length; i++) {
       if (rates[i] > 0) {
         double height = HEIGHT * rates[i] / peak;
-        html.markup(
-            String.format(
-                Locale.ROOT,
-                "<rect x=\"%d\" y=\"%.1f\" width=\"1\" height=\"%.1f\">",
-                i,
-                HEIGHT - height,
-                height));
+        String size =
+            String.format(Locale.ROOT, "y=\"%.1f\" height=\"%.1f\"", HEIGHT - height, height);
+        html.markup("<rect x=\"" + i + "\" width=\"1\" " + size + ">");
         html.element("title", clock(i) + " " + Html.speed(rates[i])).markup("</rect>");
       }
     }
@@ -81,10 +70,8 @@ final class ThroughputChart {
     for (Incident incident : incidents) {
       if (incident.rail.equals(rail)) {
         int first = Math.max(0, intervalAt(incident.startMillis));
-        marked.set(
-            first,
-            Math.max(first, incident.endMillis == 0 ? intervals : intervalAt(incident.endMillis))
-                + 1);
+        long end = Math.max(incident.endMillis, incident.unknownSinceMillis);
+        marked.set(first, Math.max(first, end == 0 ? intervals : intervalAt(end)) + 1);
       }
     }
     if (!marked.isEmpty()) {

@@ -1,7 +1,7 @@
 package io.multirail.spark.fetch;
 
-import static io.multirail.block.FetchException.Reason.BLOCK_UNAVAILABLE;
-import static io.multirail.block.FetchException.Reason.NO_RAIL;
+import static io.multirail.rail.Cause.Code.BLOCK_UNAVAILABLE;
+import static io.multirail.rail.Cause.Code.NO_PATH;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -12,13 +12,15 @@ import io.multirail.block.FetchException;
 import io.multirail.block.FetchListener;
 import io.multirail.block.FetchSession;
 import io.multirail.block.FilePlace;
+import io.multirail.rail.Cause;
 import io.multirail.spark.registry.ExecutorDirectory;
 import io.multirail.spark.registry.Listing;
 import io.multirail.spark.registry.Listings;
 import io.multirail.spark.registry.Registry;
+import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.Fallback;
-import io.multirail.spark.report.FallbackLedger;
 import io.multirail.spark.report.FallbackReason;
+import io.multirail.spark.report.FetchLedger;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.io.InputStream;
@@ -51,7 +53,7 @@ final class RailClientTest {
   private record Asked(Advertisement peer, List<String> blockIds, FetchListener listener) {}
 
   private final Registry registry = new Registry();
-  private final FallbackLedger ledger = new FallbackLedger();
+  private final FetchLedger ledger = new FetchLedger();
   private final BlockingQueue<Asked> askedOfRails = new LinkedBlockingQueue<>();
   private final BlockingQueue<String> outcomes = new LinkedBlockingQueue<>();
   private final List<ManagedBuffer> retained = new ArrayList<>();
@@ -68,13 +70,14 @@ final class RailClientTest {
     FetchListener engine = askedOfRails.take().listener();
     engine.onBlock("a", new Unreadable());
     engine.onFailure(
-        List.of("b"), new FetchException(BLOCK_UNAVAILABLE, "its file changed", System.nanoTime()));
+        List.of("b"),
+        new FetchException(new Cause(BLOCK_UNAVAILABLE, "its file changed"), System.nanoTime()));
 
     assertThat(List.of(outcomes.take(), outcomes.take())).containsExactly("a: 5", "b: 3");
-    Fallback fallback = ledger.entries().get(0);
-    assertThat(fallback.bytes()).isEqualTo(3);
-    assertThat(fallback.reason()).isEqualTo(FallbackReason.BLOCK_UNAVAILABLE);
-    assertThat(fallback.example()).contains("executor 7 on b.example", "its file changed");
+    Fallback fallback = ledger.addTo(new ExecutorReport()).fallbacks.get(0);
+    assertThat(fallback.bytes).isEqualTo(3);
+    assertThat(fallback.reason).isEqualTo(FallbackReason.BLOCK_UNAVAILABLE.toString());
+    assertThat(fallback.example).asString().contains("executor 7 on b.example", "its file changed");
   }
 
   @Test
@@ -84,10 +87,11 @@ final class RailClientTest {
     askedOfRails
         .take()
         .listener()
-        .onFailure(List.of("a"), new FetchException(NO_RAIL, "silence", System.nanoTime()));
+        .onFailure(
+            List.of("a"), new FetchException(new Cause(NO_PATH, "silence"), System.nanoTime()));
 
     assertThat(outcomes.take()).contains("fallback=false", "b.example", "silence");
-    assertThat(ledger.entries()).isEmpty();
+    assertThat(ledger.addTo(new ExecutorReport()).fallbacks).isEmpty();
   }
 
   @Test
@@ -113,7 +117,9 @@ final class RailClientTest {
     fetch(client(true, LONG), "a");
     registry.remove("7");
     assertThat(outcomes.take()).isEqualTo("a: 3");
-    assertThat(ledger.entries().get(0).example()).contains("has left");
+    assertThat(ledger.addTo(new ExecutorReport()).fallbacks.get(0).example)
+        .asString()
+        .contains("has left");
   }
 
   @Test
@@ -124,10 +130,11 @@ final class RailClientTest {
     askedOfRails
         .remove()
         .listener()
-        .onFailure(List.of("a"), new FetchException(NO_RAIL, "other", System.nanoTime()));
+        .onFailure(
+            List.of("a"), new FetchException(new Cause(NO_PATH, "other"), System.nanoTime()));
 
     assertThat(askedOfRails.remove().peer()).isEqualTo(restarted);
-    assertThat(ledger.entries()).isEmpty();
+    assertThat(ledger.addTo(new ExecutorReport()).fallbacks).isEmpty();
   }
 
   @Test
@@ -177,7 +184,8 @@ final class RailClientTest {
     }
     FetchListener engine = askedOfRails.remove().listener();
     engine.onFailure(
-        List.of("a", "b"), new FetchException(BLOCK_UNAVAILABLE, "gone", System.nanoTime()));
+        List.of("a", "b"),
+        new FetchException(new Cause(BLOCK_UNAVAILABLE, "gone"), System.nanoTime()));
 
     assertThat(Thread.interrupted()).isTrue();
     assertThat(task.isInterrupted()).isTrue();
@@ -189,7 +197,7 @@ final class RailClientTest {
     Listings broken =
         new Listings() {
           @Override
-          public CompletableFuture<News> since(long version) {
+          public CompletableFuture<News> since(int version) {
             throw new OutOfMemoryError("in the directory");
           }
 
@@ -231,7 +239,8 @@ final class RailClientTest {
 
     engine.onFailure(
         List.of("a"),
-        new FetchException(NO_RAIL, "silence", engine.waitingSinceNanos().orElseThrow()));
+        new FetchException(
+            new Cause(NO_PATH, "silence"), engine.waitingSinceNanos().orElseThrow()));
 
     assertThat(outcomes.take()).contains("silence");
     assertThat(askedOfRails).isEmpty();
@@ -260,12 +269,13 @@ final class RailClientTest {
     fetch(client, "a");
     FetchListener engine = askedOfRails.remove().listener();
     client.close();
-    engine.onFailure(List.of("a"), new FetchException(NO_RAIL, "too late", System.nanoTime()));
+    engine.onFailure(
+        List.of("a"), new FetchException(new Cause(NO_PATH, "too late"), System.nanoTime()));
     fetch(client, "b");
 
     assertThat(events).containsExactly("session closed", "idle");
     assertThat(askedOfRails).isEmpty();
-    assertThat(ledger.entries()).isEmpty();
+    assertThat(ledger.addTo(new ExecutorReport()).fallbacks).isEmpty();
   }
 
   @Test
@@ -332,6 +342,11 @@ final class RailClientTest {
   }
 
   private final class Session implements FetchSession {
+    @Override
+    public Map<String, Long> fetchedBytes() {
+      return Map.of();
+    }
+
     @Override
     public void fetch(
         Advertisement peer,

@@ -1,7 +1,7 @@
 package io.multirail.spark.fetch;
 
-import static io.multirail.block.FetchException.Reason.BLOCK_UNAVAILABLE;
-import static io.multirail.block.FetchException.Reason.NO_RAIL;
+import static io.multirail.rail.Cause.Code.BLOCK_UNAVAILABLE;
+import static io.multirail.rail.Cause.Code.NO_PATH;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,11 +12,14 @@ import io.multirail.block.FetchException;
 import io.multirail.block.FetchListener;
 import io.multirail.block.FetchSession;
 import io.multirail.block.FilePlace;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.spark.registry.ExecutorDirectory;
 import io.multirail.spark.registry.Listing;
 import io.multirail.spark.registry.Registry;
 import io.multirail.spark.report.BlockKind;
-import io.multirail.spark.report.FallbackLedger;
+import io.multirail.spark.report.ExecutorReport;
+import io.multirail.spark.report.FetchLedger;
 import io.multirail.wire.Advertisement;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -45,7 +48,7 @@ final class StoredFetcherTest {
   private static final byte[] BY_RAIL = {1, 2, 3};
 
   private final ManagedBuffer fromStock = new NioManagedBuffer(ByteBuffer.allocate(5));
-  private final FallbackLedger ledger = new FallbackLedger();
+  private final FetchLedger ledger = new FetchLedger();
   private final List<String> events = new ArrayList<>();
   private RailFetcher shared;
 
@@ -54,19 +57,20 @@ final class StoredFetcherTest {
     ManagedBuffer block = fetch(true, listener -> listener.onBlock(ID, new Data()));
 
     assertThat(block.nioByteBuffer()).isEqualTo(ByteBuffer.wrap(BY_RAIL));
-    assertThat(shared.fetchedBytes()).isEqualTo(Map.of(BlockKind.CACHED, 3L));
+    assertThat(ledger.addTo(new ExecutorReport()).bytesByKind)
+        .isEqualTo(Map.of(BlockKind.CACHED, 3L));
     assertThat(events).containsExactly("session closed", "block freed");
   }
 
   @Test
   void deadRailsFallBackOnlyIfAllowed() throws IOException, InterruptedException {
     assertThatIOException()
-        .isThrownBy(() -> fetch(false, failing(NO_RAIL)))
+        .isThrownBy(() -> fetch(false, failing(NO_PATH)))
         .withMessageContainingAll("fallback=false", "b.example");
-    assertThat(ledger.entries()).isEmpty();
+    assertThat(ledger.addTo(new ExecutorReport()).fallbacks).isEmpty();
 
-    assertThat(fetch(true, failing(NO_RAIL))).isSameAs(fromStock);
-    assertThat(ledger.entries().get(0).bytes()).isEqualTo(5);
+    assertThat(fetch(true, failing(NO_PATH))).isSameAs(fromStock);
+    assertThat(ledger.addTo(new ExecutorReport()).fallbacks.get(0).bytes).isEqualTo(5);
   }
 
   @Test
@@ -92,9 +96,10 @@ final class StoredFetcherTest {
     assertThat(fetcher(false).takes(PEER, "temp_local_1")).isFalse();
   }
 
-  private static Consumer<FetchListener> failing(FetchException.Reason reason) {
+  private static Consumer<FetchListener> failing(Code reason) {
     return listener ->
-        listener.onFailure(List.of(ID), new FetchException(reason, "a test", System.nanoTime()));
+        listener.onFailure(
+            List.of(ID), new FetchException(new Cause(reason, "a test"), System.nanoTime()));
   }
 
   private StoredFetcher fetcher(boolean fallsBack) {
@@ -113,6 +118,11 @@ final class StoredFetcherTest {
   }
 
   private final class Session implements FetchSession {
+    @Override
+    public Map<String, Long> fetchedBytes() {
+      return Map.of();
+    }
+
     private final Consumer<FetchListener> engine;
 
     Session(Consumer<FetchListener> engine) {

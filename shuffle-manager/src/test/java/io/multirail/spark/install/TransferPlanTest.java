@@ -7,6 +7,7 @@ import io.multirail.block.BlockData;
 import io.multirail.block.FetchException;
 import io.multirail.block.FetchListener;
 import io.multirail.engine.Engine;
+import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.security.Security;
@@ -105,15 +106,14 @@ final class TransferPlanTest {
             new TransferPlan(conf, List.of())
                 .engine(Security.open("app"), false, List.of())
                 .start()) {
-      Rail rail = Rail.builder("127.0.0.2", RailKind.TCP, "127.0.0.2/8").build();
+      Rail rail = Rail.builder("127.0.0.2", RailKind.TCP, Cidr.parse("127.0.0.2/8")).build();
       Advertisement peer =
           new Advertisement(UUID.randomUUID(), "peer", Map.of(rail, silent.getLocalPort()));
       engine.newSession().fetch(peer, List.of("shuffle_0_0_0"), listener);
 
       assertThat(failure)
           .succeedsWithin(Duration.ofSeconds(30))
-          .extracting(FetchException::reason)
-          .isEqualTo(FetchException.Reason.NO_RAIL);
+          .matches(FetchException::isPeerUnreached);
     }
   }
 
@@ -181,7 +181,7 @@ final class TransferPlanTest {
 
   @Test
   void localModeNeedsNoTransfer() {
-    assertThat(new TransferPlan(strict.setMaster("local[*]"), List.of()).obstacle()).isPresent();
+    assertThat(new TransferPlan(strict.setMaster("local[*]"), List.of()).obstacle).isPresent();
   }
 
   @Test

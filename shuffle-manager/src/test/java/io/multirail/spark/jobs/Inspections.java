@@ -2,13 +2,14 @@ package io.multirail.spark.jobs;
 
 import static java.util.stream.Collectors.toList;
 
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.RailState;
 import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.Fallback;
 import io.multirail.spark.report.FallbackReason;
-import io.multirail.spark.report.RailReport;
-import io.multirail.spark.report.Traffic;
+import io.multirail.status.RailSnapshot;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,26 +44,34 @@ final class Inspections {
   static Object reportAnImaginaryFleet() {
     DriverLink driver = DriverLink.connect(SparkEnv.get()).orElseThrow();
     for (int id = 1000; id < 2000; id++) {
+      List<RailSnapshot> rails =
+          IntStream.range(0, 8).mapToObj(Inspections::failedRail).collect(toList());
+      Cause problem =
+          id == 1000 ? new Cause(Code.UNUSABLE, "problem" + MARKUP) : ExecutorReport.NO_PROBLEM;
       ExecutorReport report =
           new ExecutorReport(
-              Integer.toString(id),
-              "host" + MARKUP,
-              id == 1000 ? "problem" + MARKUP : "",
-              IntStream.range(0, 8)
-                  .mapToObj(
-                      rail ->
-                          new RailReport(
-                              rail + "rail" + MARKUP,
-                              "tcp",
-                              RailState.FAILED,
-                              "reason" + MARKUP,
-                              1,
-                              new Traffic(1 << 20, 0, 1)))
-                  .collect(toList()),
-              List.of(new Fallback(FallbackReason.NO_WORKING_PATH, 1, "example" + MARKUP)));
+              Integer.toString(id), "host" + MARKUP + (2000 - id), problem, rails, 0);
+      report.rails.get(1).fetchedBytes += id;
+      report.rails.get(2).fetchedBytes -= 2L * id;
+      report.fallbacks.add(
+          Fallback.of(FallbackReason.NO_WORKING_PATH, new Cause(Code.SILENT, "example" + MARKUP))
+              .plus(1));
       driver.reportIfChanged(() -> report);
     }
     return MARKUP;
+  }
+
+  private static RailSnapshot failedRail(int number) {
+    RailSnapshot rail =
+        new RailSnapshot(
+            number + "rail" + MARKUP,
+            "tcp",
+            RailState.FAILED,
+            new Cause(Code.SILENT, "reason" + MARKUP));
+    rail.inTrouble = true;
+    rail.fetchedBytes = 1 << 20;
+    rail.failovers = 1;
+    return rail;
   }
 
   private static String gauges() throws ReflectiveOperationException {

@@ -65,7 +65,7 @@ final class Meter extends SparkListener {
     Map<String, Long> bytes = new TreeMap<>();
     if (spark.getConf().contains("spark.shuffle.multirail.include")) {
       RailTotals totals = MultirailShuffleManager.totals();
-      totals.rails().forEach(rail -> bytes.put(rail.name(), rail.traffic().fetchedBytes()));
+      totals.rails().forEach(rail -> bytes.put(rail.name, rail.fetchedBytes));
       bytes.put("railBytes", totals.fetchedBytes());
       for (BlockKind kind : BlockKind.values()) {
         bytes.put(kind.name(), totals.fetchedBytes(kind));

@@ -130,7 +130,7 @@ final class Visitor {
 
             @Override
             public void onFailure(List<String> ids, FetchException cause) {
-              outcome.complete(cause.reason().name() + " (" + cause.getMessage() + ")");
+              outcome.complete(cause.reason.code.name() + " (" + cause.getMessage() + ")");
             }
           });
       return outcome.join();

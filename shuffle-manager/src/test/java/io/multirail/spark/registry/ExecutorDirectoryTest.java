@@ -24,7 +24,7 @@ final class ExecutorDirectoryTest implements Listings {
       advertise(id);
     }
     for (int fetch = 0; fetch < 2000; fetch++) {
-      assertThat(directory.find("h", 1, "" + fetch % 1000).join().name())
+      assertThat(directory.find("h", 1, "" + fetch % 1000).join().name)
           .isEqualTo("" + fetch % 1000);
     }
     assertThat(questions).isOne();
@@ -61,7 +61,7 @@ final class ExecutorDirectoryTest implements Listings {
   }
 
   @Override
-  public CompletableFuture<News> since(long version) {
+  public CompletableFuture<News> since(int version) {
     return counted(registry.since(version));
   }
 

@@ -21,7 +21,7 @@ final class ShuffleBlocksTest {
   private int releases;
   private final ShuffleBlocks shuffle =
       new ShuffleBlocks(
-          new IndexCache(file -> Path.of("no-such-folder", file.name())),
+          file -> Path.of("no-such-folder", file),
           id -> {
             opened.add(id);
             return new NioManagedBuffer(ByteBuffer.allocate(7)) {

@@ -8,6 +8,7 @@ import io.multirail.block.BlockData;
 import io.multirail.block.FetchException;
 import io.multirail.block.FetchListener;
 import io.multirail.engine.Engine;
+import io.multirail.rail.Cause.Code;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,10 +35,10 @@ final class Fetch implements FetchListener {
   }
 
   /** The message of a failure for that reason. */
-  String failure(FetchException.Reason reason) {
+  String failure(Code reason) {
     assertThat(outcome()).isInstanceOf(FetchException.class);
     FetchException failure = (FetchException) outcome();
-    assertThat(failure.reason()).as("%s", failure).isEqualTo(reason);
+    assertThat(failure.reason.code).as("%s", failure).isEqualTo(reason);
     return failure.getMessage();
   }
 

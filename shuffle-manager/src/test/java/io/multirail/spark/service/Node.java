@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.network.sasl.ShuffleSecretManager;
 import org.apache.spark.network.shuffle.ExecutorDiskUtils;
 import org.apache.spark.network.shuffle.ExternalBlockHandler;
@@ -81,7 +82,9 @@ final class Node implements AutoCloseable {
             handler,
             conf.containsKey("spark.authenticate")
                 ? app -> Optional.ofNullable(secrets.getSecretKey(app))
-                : null);
+                : null,
+            Set.of(),
+            "");
     return rails;
   }
 
@@ -92,7 +95,7 @@ final class Node implements AutoCloseable {
   }
 
   Advertisement advertisement() throws IOException {
-    return AdvertisementPort.ask(address(stockPort() + 1), Duration.ofSeconds(60));
+    return AdvertisementPort.ask(address(stockPort() + 1), Duration.ofSeconds(60)).rails;
   }
 
   Engine client(Security security) throws IOException {

@@ -140,6 +140,10 @@ final class ServicePeersTest {
           }
         };
     return new ServicePeers(
-        new ServiceDirectory(Node.SETTINGS), port, executors, patience, nanos::get);
+        new ServiceDirectory(Node.SETTINGS, Duration.ofMinutes(1)),
+        port,
+        executors,
+        patience,
+        nanos::get);
   }
 }

@@ -1,13 +1,13 @@
 package io.multirail.spark.service;
 
-import static io.multirail.block.FetchException.Reason.BLOCK_UNAVAILABLE;
-import static io.multirail.block.FetchException.Reason.NO_RAIL;
+import static io.multirail.rail.Cause.Code.BLOCK_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import io.multirail.engine.Engine;
+import io.multirail.rail.Cause.Code;
 import io.multirail.security.Security;
 import io.multirail.status.Usage;
 import io.multirail.wire.Advertisement;
@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -85,12 +86,12 @@ final class ServiceRailsTest {
   @Test
   void oneApplicationsSecretProvesNoOther() throws IOException {
     for (String claimed : List.of("blue", "green", "")) {
-      assertThat(fetch(client(claimed, "red's secret"), FIRST_BLOCK).failure(NO_RAIL))
+      assertThat(fetch(client(claimed, "red's secret"), FIRST_BLOCK).failure(Code.WRONG_SECRET))
           .contains("authentication failed");
     }
-    assertThat(fetch(node.client(Security.open("blue")), FIRST_BLOCK).failure(NO_RAIL))
+    assertThat(fetch(node.client(Security.open("blue")), FIRST_BLOCK).failure(Code.WRONG_SECRET))
         .contains("authentication is on only for the server");
-    assertThat(rails.status().rails()).allMatch(rail -> rail.servedBytes() == 0);
+    assertThat(rails.engine.status().rails).allMatch(rail -> rail.servedBytes == 0);
   }
 
   @Test
@@ -120,8 +121,7 @@ final class ServiceRailsTest {
             "1/shuffle_5_7_0_1_2",
             "1/shuffle_5_7_2147483647",
             "1/shuffle_5_7_4294967296")) {
-      assertThat(fetch(red, id).failure(BLOCK_UNAVAILABLE))
-          .contains("is not an executor's shuffle block");
+      assertThat(fetch(red, id).failure(BLOCK_UNAVAILABLE)).contains("is not a shuffle block");
     }
     assertThat(fetch(red, "../shuffle_5_7_0").failure(BLOCK_UNAVAILABLE))
         .contains("not registered");
@@ -138,11 +138,11 @@ final class ServiceRailsTest {
     assertThat(connections(red)).isPositive();
 
     node.secrets.unregisterApp("red");
-    rails.forget("red");
+    rails.engine.forget("red");
 
     await().until(() -> connections(red) == 0);
-    await().until(() -> rails.status().usage().get(Usage.Of.ACCEPTED_CONNECTIONS) == blues);
-    fetch(red, FIRST_BLOCK).failure(NO_RAIL);
+    await().until(() -> rails.engine.status().usage.get(Usage.Of.ACCEPTED_CONNECTIONS) == blues);
+    fetch(red, FIRST_BLOCK).failure(Code.WRONG_SECRET);
     assertThat(connections(blue)).isPositive().isEqualTo(blues);
     assertThat(fetch(blue, FIRST_BLOCK).text()).isEqualTo("blue0");
   }
@@ -152,7 +152,9 @@ final class ServiceRailsTest {
     InetSocketAddress same = Node.address(node.stockPort());
     assertThatIOException()
         .isThrownBy(
-            () -> new ServiceRails(Node.SETTINGS, Node.conf(Map.of()), same, node.handler, null))
+            () ->
+                new ServiceRails(
+                    Node.SETTINGS, Node.conf(Map.of()), same, node.handler, null, Set.of(), ""))
         .withMessageContainingAll(":" + (node.stockPort() + 1), "servicePort");
   }
 
@@ -165,6 +167,6 @@ final class ServiceRailsTest {
   }
 
   private static long connections(Engine client) {
-    return client.status().usage().get(Usage.Of.OUTGOING_CONNECTIONS);
+    return client.status().usage.get(Usage.Of.OUTGOING_CONNECTIONS);
   }
 }

@@ -1,10 +1,10 @@
 package io.multirail.spark.service;
 
-import static io.multirail.block.FetchException.Reason.NO_RAIL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.multirail.rail.Cause.Code;
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;
 import java.io.IOException;
@@ -80,7 +80,8 @@ final class ServiceSecurityTest {
   void aPlainApplicationLearnsWhichSettingKeepsItOut() throws Exception {
     node.start(conf("auth aes"));
     Fetch fetch = Fetch.of(node.client(security("auth")), node.advertisement(), "1/shuffle_5_7_0");
-    assertThat(fetch.failure(NO_RAIL)).contains("TLS only", "spark.network.crypto.enabled");
+    assertThat(fetch.failure(Code.CONNECTION_ERROR))
+        .contains("TLS only", "spark.network.crypto.enabled");
   }
 
   @Test

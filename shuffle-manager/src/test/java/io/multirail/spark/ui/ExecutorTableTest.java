@@ -2,14 +2,16 @@ package io.multirail.spark.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.spark.report.ExecutorView;
+import io.multirail.rail.RailState;
+import io.multirail.spark.report.ExecutorReport;
+import io.multirail.status.RailSnapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 final class ExecutorTableTest {
-  private final List<ExecutorView> fleet =
+  private final List<ExecutorReport> fleet =
       IntStream.range(0, 1000).mapToObj(ExecutorTableTest::executor).toList();
 
   @Test
@@ -59,13 +61,13 @@ final class ExecutorTableTest {
     return html.toString();
   }
 
-  private static ExecutorView executor(int id) {
-    ExecutorView.Rail rail = new ExecutorView.Rail();
+  private static ExecutorReport executor(int id) {
+    RailSnapshot rail = new RailSnapshot();
     rail.name = "eth" + id % 2;
     rail.inTrouble = id == 777;
-    rail.state = rail.inTrouble ? "failed" : "used";
+    rail.state = rail.inTrouble ? RailState.FAILED : RailState.USED;
     rail.fetchedBytes = id;
-    ExecutorView executor = new ExecutorView();
+    ExecutorReport executor = new ExecutorReport();
     executor.id = "" + id;
     executor.host = "node-" + id;
     executor.inTrouble = rail.inTrouble;

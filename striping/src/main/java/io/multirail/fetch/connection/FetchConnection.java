@@ -4,6 +4,8 @@ import io.multirail.fetch.schedule.Flow;
 import io.multirail.fetch.shared.LocalRail;
 import io.multirail.fetch.shared.PeerContext;
 import io.multirail.fetch.shared.PeerLock;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Egress;
 import io.multirail.rail.RailPair;
 import io.multirail.transport.Connection;
@@ -12,6 +14,7 @@ import io.multirail.wire.Advertisement;
 import io.multirail.wire.Protocol;
 import io.multirail.wire.TransferFrames;
 import io.multirail.wire.TransferFrames.Failed;
+import java.net.ProtocolException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,18 +22,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One connection of a path, and the requests that it owes replies to. Under the peer's lock. */
-public final class FetchConnection implements ReplyReader.Events {
+public final class FetchConnection {
   /** The path's ear. */
   public interface Owner {
     void onLinkReady(int serversMaxSliceBytes);
 
     /** The transport has closed it. It is still in the state that it had. */
-    void onLinkLost(FetchConnection link, @Nullable Throwable cause);
+    void onLinkLost(FetchConnection link, Cause cause);
 
     void onServerFull();
 
     /** It was retiring, and is owed nothing more. */
-    void onLinkDrained(FetchConnection link);
+    void close(FetchConnection link);
 
     void onReply();
   }
@@ -59,17 +62,17 @@ public final class FetchConnection implements ReplyReader.Events {
 
   private static final int NOT_PINGED = -1;
 
-  private final PeerContext scope;
+  private final PeerContext peer;
   private final Owner owner;
   private final LocalRail rail;
   private final Flow flow;
   private final ReplyReader reader;
-  private final Connection connection;
-  private final Silence silence = new Silence();
+  final Connection connection;
+  public final Silence silence = new Silence();
   private final long dialledNanos;
 
   /** Oldest first. */
-  private final List<PendingRequest> pending = new ArrayList<>();
+  public final List<PendingRequest> pending = new ArrayList<>();
 
   /** By lease, the request before its release. A reply to a later one shows that it arrived. */
   private final Map<Long, Integer> unconfirmedReleases = new HashMap<>();
@@ -82,19 +85,19 @@ public final class FetchConnection implements ReplyReader.Events {
   private long oldestSinceNanos;
 
   public FetchConnection(
-      PeerContext scope, Owner owner, RailPair pair, Egress egress, LocalRail rail, Flow flow) {
-    this.scope = scope;
+      PeerContext peer, Owner owner, RailPair pair, Egress egress, LocalRail rail, Flow flow) {
+    this.peer = peer;
     this.owner = owner;
     this.rail = rail;
     this.flow = flow;
-    dialledNanos = scope.nowNanos();
-    int mtu = Math.max(pair.local().mtu(), pair.remote().mtu());
-    ClientHandshake handshake = new ClientHandshake(scope.terms, scope.address, mtu);
-    reader = new ReplyReader(scope.lock, this, handshake, scope.terms.checksum);
+    dialledNanos = peer.nowNanos();
+    int mtu = Math.max(pair.local.mtu, pair.remote.mtu);
+    ClientHandshake handshake = new ClientHandshake(peer.options, peer.address, mtu);
+    reader = new ReplyReader(peer.lock, this, handshake, peer.options.checksum);
     // The reader's first act is to take the lock that we hold, so it sees this link complete.
     connection =
         rail.transport.connect(
-            pair.local().leaving(egress), scope.address.addressOf(pair.remote()), reader);
+            pair.local.leaving(egress), peer.address.addressOf(pair.remote), reader);
   }
 
   public boolean is(State asked) {
@@ -110,7 +113,7 @@ public final class FetchConnection implements ReplyReader.Events {
   }
 
   public boolean wasChallenged() {
-    return reader.handshake().wasChallenged();
+    return reader.handshake.wasChallenged();
   }
 
   public boolean isOwedAnswer() {
@@ -126,21 +129,13 @@ public final class FetchConnection implements ReplyReader.Events {
     return silence.isSuspect() || pingTicks >= TICKS_FOR_PONG;
   }
 
-  public Silence silence() {
-    return silence;
-  }
-
-  public List<PendingRequest> pending() {
-    return pending;
-  }
-
   /** For how long the oldest request has been the oldest. */
   public long nanosWithoutProgress() {
-    return pending.isEmpty() ? 0 : scope.nowNanos() - oldestSinceNanos;
+    return pending.isEmpty() ? 0 : peer.nowNanos() - oldestSinceNanos;
   }
 
   public void ask(Request request) {
-    long now = scope.nowNanos();
+    long now = peer.nowNanos();
     oldestSinceNanos = pending.isEmpty() ? now : oldestSinceNanos;
     pending.add(new PendingRequest(request, ++lastRequestId, now, rail.credit));
     flow.onRequest(request.bytes(), now);
@@ -167,7 +162,7 @@ public final class FetchConnection implements ReplyReader.Events {
   public void ping() {
     if (!isInHandshake() && pingTicks == NOT_PINGED) {
       pingTicks = 0;
-      pingedNanos = scope.nowNanos();
+      pingedNanos = peer.nowNanos();
       connection.send(Message.of(TransferFrames.ping()));
     }
   }
@@ -189,7 +184,7 @@ public final class FetchConnection implements ReplyReader.Events {
       pending.forEach(PendingRequest::onBytesCame);
     }
     if (silence.isSuspect()) {
-      holdUp(scope.nowNanos());
+      holdUp(peer.nowNanos());
     }
   }
 
@@ -204,54 +199,50 @@ public final class FetchConnection implements ReplyReader.Events {
         each.request.onLost();
       }
     }
-    scope.unsentReleases.addAll(unconfirmedReleases.keySet());
+    peer.unsentReleases.addAll(unconfirmedReleases.keySet());
   }
 
-  @Override
-  public Connection connection() {
-    return connection;
+  /** Whether the peer's kernel has taken the connection, and its process has said nothing. */
+  public boolean isAcceptedInSilence() {
+    return isInHandshake()
+        && !wasChallenged()
+        && (state == State.GREETING || connection.isEstablished());
   }
 
-  @Override
-  public void onOpen() {
+  void onOpen() {
     if (state == State.DIALLING) {
       moveTo(State.GREETING);
       silence.reset();
     }
   }
 
-  @Override
-  public void onReady(int serversMaxSliceBytes) {
+  void onReady(int serversMaxSliceBytes) {
     if (state == State.GREETING) {
       moveTo(State.READY);
       silence.reset();
-      scope.coldStart.onHandshake(dialledNanos, scope.nowNanos());
+      peer.coldStart.onHandshake(dialledNanos, peer.nowNanos());
       owner.onLinkReady(serversMaxSliceBytes);
     }
   }
 
-  @Override
-  public void onPong() {
+  void onPong() {
     pingTicks = NOT_PINGED;
     silence.reset();
     rail.onHeard();
     holdUp(pingedNanos); // What the pong has overtaken is waiting for the disk.
   }
 
-  @Override
-  public void onRails(Advertisement news) {
-    scope.learn(news);
+  void onRails(Advertisement news) {
+    peer.learn(news);
   }
 
-  @Override
-  public void onClosed(@Nullable Throwable cause) {
+  void onClosed(@Nullable Throwable cause) {
     if (state != State.CLOSED) {
-      owner.onLinkLost(this, cause);
+      owner.onLinkLost(this, causeOf(cause));
     }
   }
 
-  @Override
-  public void onFailed(Failed reply) {
+  void onFailed(Failed reply) {
     PendingRequest refused = find(reply.requestId);
     if (reply.code == Failed.FULL && isReady()) {
       moveTo(State.RETIRING);
@@ -264,8 +255,7 @@ public final class FetchConnection implements ReplyReader.Events {
     closeIfDrained();
   }
 
-  @Override
-  public @Nullable PendingRequest find(int requestId) {
+  @Nullable PendingRequest find(int requestId) {
     for (int i = 0; i < pending.size(); i++) {
       if (pending.get(i).id == requestId) {
         return pending.get(i);
@@ -274,25 +264,22 @@ public final class FetchConnection implements ReplyReader.Events {
     return null;
   }
 
-  @Override
-  public void onReplyBegan(PendingRequest answered, int payloadBytes) {
+  void onReplyBegan(PendingRequest answered, int payloadBytes) {
     if (!answered.request.isSlice() && payloadBytes > SMALL_REPLY_BYTES) {
       connection.expect(payloadBytes);
     }
     rail.allowance.take(payloadBytes - answered.request.bytes());
     answered.moveTo(PendingRequest.State.ARRIVING);
-    flow.onReplyBegan(scope.nowNanos());
+    flow.onReplyBegan(peer.nowNanos());
   }
 
-  @Override
-  public void onReplyEnded(
-      PendingRequest answered, boolean whole, int payloadBytes, long diskNanos) {
+  void onReplyEnded(PendingRequest answered, boolean whole, int payloadBytes, long diskNanos) {
     answered.moveTo(PendingRequest.State.ENDED);
-    flow.onReplyEnded(scope.nowNanos());
+    flow.onReplyEnded(peer.nowNanos());
     if (whole && state != State.CLOSED) {
       onAnswered(answered, payloadBytes, diskNanos);
     }
-    if (answered.request.onReplyEnded(whole)) {
+    if (answered.request.onReplyEnded(whole, rail.name)) {
       rail.fetchedBytes.add(payloadBytes);
     }
     closeIfDrained();
@@ -303,15 +290,15 @@ public final class FetchConnection implements ReplyReader.Events {
     long crossedBytes = answered.aheadBytes + payloadBytes;
     if (crossedBytes + rail.credit.usedBytes() <= MAX_BYTES_TO_TIME) {
       long nanos =
-          scope.nowNanos()
+          peer.nowNanos()
               - answered.askedNanos
               - diskNanos
               - (long) ((double) crossedBytes / flow.bytesPerNano());
       flow.onRoundTrip(nanos);
       rail.onRoundTrip(nanos);
     }
-    flow.onDelivered(payloadBytes, answered.askedNanos, diskNanos, scope.nowNanos());
-    rail.onDelivered(payloadBytes, answered.askedNanos, diskNanos, scope.nowNanos());
+    flow.onDelivered(payloadBytes, answered.askedNanos, diskNanos, peer.nowNanos());
+    rail.onDelivered(payloadBytes, answered.askedNanos, diskNanos, peer.nowNanos());
     owner.onReply();
     if (!unconfirmedReleases.isEmpty()) {
       unconfirmedReleases.values().removeIf(before -> answered.id - before > 0);
@@ -321,7 +308,7 @@ public final class FetchConnection implements ReplyReader.Events {
   private void settle(PendingRequest ended) {
     int place = pending.indexOf(ended);
     pending.remove(place);
-    oldestSinceNanos = place == 0 ? scope.nowNanos() : oldestSinceNanos;
+    oldestSinceNanos = place == 0 ? peer.nowNanos() : oldestSinceNanos;
     flow.onSettled(ended.request.bytes());
     ended.returnRailCredit();
   }
@@ -338,7 +325,7 @@ public final class FetchConnection implements ReplyReader.Events {
 
   private void closeIfDrained() {
     if (state == State.RETIRING && pending.isEmpty()) {
-      owner.onLinkDrained(this);
+      owner.close(this);
     }
   }
 
@@ -347,5 +334,13 @@ public final class FetchConnection implements ReplyReader.Events {
       throw new IllegalStateException("A connection that is " + state + " cannot be " + next);
     }
     state = next;
+  }
+
+  private static Cause causeOf(@Nullable Throwable thrown) {
+    if (thrown == null) {
+      return new Cause(Code.CONNECTION_ERROR, "the peer closed the connection");
+    }
+    Code code = thrown instanceof ProtocolException ? Code.BAD_BYTES : Code.CONNECTION_ERROR;
+    return Cause.of(thrown, thrown instanceof OutOfMemoryError ? Code.HOST_LIMIT : code);
   }
 }

@@ -59,7 +59,7 @@ public final class PendingRequest {
   }
 
   void returnRailCredit() {
-    railCredit.giveBack(creditBytes);
+    railCredit.take(-creditBytes);
     creditBytes = 0;
   }
 }

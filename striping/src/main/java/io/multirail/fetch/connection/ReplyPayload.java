@@ -18,18 +18,9 @@ import org.jspecify.annotations.Nullable;
  * the transport thread.
  */
 final class ReplyPayload implements PayloadSink {
-  /** Hears of a reply's progress, under the peer's lock. */
-  interface Events {
-    /** The request that a reply answers, or null if it is answered or given up already. */
-    @Nullable PendingRequest find(int requestId);
-
-    void onReplyBegan(PendingRequest answered, int payloadBytes);
-
-    void onReplyEnded(PendingRequest answered, boolean whole, int payloadBytes, long diskNanos);
-  }
 
   private final PeerLock lock;
-  private final Events events;
+  private final FetchConnection owner;
   private final int payloadBytes;
   private final @Nullable CRC32C crc;
   private int expectedCrc;
@@ -39,9 +30,9 @@ final class ReplyPayload implements PayloadSink {
   private @Nullable ByteBuffer zoneToDigest;
   private boolean mismatched;
 
-  ReplyPayload(PeerLock lock, Events events, int payloadBytes, boolean checksum) {
+  ReplyPayload(PeerLock lock, FetchConnection owner, int payloadBytes, boolean checksum) {
     this.lock = lock;
-    this.events = events;
+    this.owner = owner;
     this.payloadBytes = payloadBytes;
     crc = checksum ? new CRC32C() : null;
   }
@@ -114,11 +105,11 @@ final class ReplyPayload implements PayloadSink {
     diskNanos = disk;
     lock.change(
         () -> {
-          PendingRequest asked = events.find(requestId);
+          PendingRequest asked = owner.find(requestId);
           mismatched = asked != null && !asked.request.isAnsweredBy(opened, payloadBytes);
           if (asked != null && !mismatched) {
             answered = asked;
-            events.onReplyBegan(asked, payloadBytes);
+            owner.onReplyBegan(asked, payloadBytes);
             writer = asked.request.onReplyBegan(opened, payloadBytes);
           }
         });
@@ -132,7 +123,7 @@ final class ReplyPayload implements PayloadSink {
     if (ended != null) {
       answered = null;
       writer = null;
-      lock.change(() -> events.onReplyEnded(ended, whole, payloadBytes, diskNanos));
+      lock.change(() -> owner.onReplyEnded(ended, whole, payloadBytes, diskNanos));
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.multirail.fetch.connection;
 
 import io.multirail.fetch.shared.PeerLock;
-import io.multirail.status.Phrases;
+import io.multirail.rail.CausedException;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Loan;
@@ -20,27 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one link's frames on its transport thread, taking the peer's lock only to decide. */
 public final class ReplyReader implements ConnectionHandler {
-  /** Hears what was read. All but {@link #connection} is called under the peer's lock. */
-  interface Events extends ReplyPayload.Events {
-    Connection connection();
-
-    void onOpen();
-
-    void onReady(int serversMaxSliceBytes);
-
-    void onPong();
-
-    void onRails(Advertisement news);
-
-    void onFailed(TransferFrames.Failed reply);
-
-    void onClosed(@Nullable Throwable cause);
-  }
 
   private final PeerLock lock;
-  private final Events link;
+  private final FetchConnection link;
   private final boolean checksum;
-  private final ClientHandshake handshake;
+  final ClientHandshake handshake;
   private final FrameDecoder decoder = new FrameDecoder(this::onFrame);
 
   /** Counts the starts and the ends of reads, so it is odd during one. */
@@ -58,7 +42,7 @@ public final class ReplyReader implements ConnectionHandler {
     STUCK_IN_READ
   }
 
-  ReplyReader(PeerLock lock, Events link, ClientHandshake handshake, boolean checksum) {
+  ReplyReader(PeerLock lock, FetchConnection link, ClientHandshake handshake, boolean checksum) {
     this.lock = lock;
     this.checksum = checksum;
     this.link = link;
@@ -76,14 +60,10 @@ public final class ReplyReader implements ConnectionHandler {
     return edges % 2 == 0 ? Activity.NONE : Activity.STUCK_IN_READ;
   }
 
-  ClientHandshake handshake() {
-    return handshake;
-  }
-
   @Override
   public void onOpen() {
     lock.change(link::onOpen);
-    link.connection().send(handshake.hello());
+    link.connection.send(handshake.hello());
   }
 
   @Override
@@ -152,12 +132,11 @@ public final class ReplyReader implements ConnectionHandler {
 
   private PayloadSink onHandshakeFrame(FrameType type, Fields fields) throws IOException {
     if (type == FrameType.REFUSED) {
-      throw new ClientHandshake.RefusedException(
-          Phrases.REFUSED + HandshakeFrames.decodeRefused(fields));
+      throw new CausedException(HandshakeFrames.decodeRefused(fields).after("refused: "));
     }
     if (type == FrameType.CHALLENGE && !handshake.wasChallenged()) {
-      Connection connection = link.connection();
-      connection.expect(handshake.probeBytes());
+      Connection connection = link.connection;
+      connection.expect(handshake.probeBytes);
       connection.send(
           handshake.answer(HandshakeFrames.decodeChallenge(fields), connection.channelBinding()));
       return PayloadSink.DISCARD;

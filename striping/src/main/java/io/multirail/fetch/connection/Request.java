@@ -25,7 +25,7 @@ public interface Request {
   Landing.@Nullable Writer onReplyBegan(@Nullable Opened opened, int payloadBytes);
 
   /** Nothing writes the payload any more. Returns whether it was of use. */
-  boolean onReplyEnded(boolean whole);
+  boolean onReplyEnded(boolean whole, String railName);
 
   void onRefused(Failed reply);
 

@@ -1,11 +1,13 @@
 package io.multirail.fetch.connection;
 
+import io.multirail.config.EngineOptions;
+
 /**
  * How long one connection has owed an answer without sending a byte. It counts the watchdog's ticks
  * and not time, so a pause of our own process, however long, counts as one tick.
  */
 public final class Silence {
-  public static final int TICKS_PER_STALL_TIMEOUT = 10;
+
   private static final int TICKS_TO_SUSPECT = 4;
 
   /** Several, since a peer that wakes from a pause answers on one path a little before another. */
@@ -42,7 +44,7 @@ public final class Silence {
   }
 
   public boolean hasLasted(int stallTimeouts) {
-    return silentTicks >= stallTimeouts * TICKS_PER_STALL_TIMEOUT;
+    return silentTicks >= stallTimeouts * EngineOptions.TICKS_PER_STALL_TIMEOUT;
   }
 
   /** The peer is known to be running, so the path is to blame. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * many, they are spread over the rails with one connection each, and get more only for a large
  * backlog, or to leave a rail that is far behind. Under the peer's lock.
  */
-final class Dialler {
+public final class Dialler {
   /** Up to this many peers for each rail count as few. */
   private static final int FEW_PEERS_PER_RAIL = 2;
 
@@ -34,7 +34,7 @@ final class Dialler {
       Comparator.comparingDouble(
           path -> (path.rail.connections.get() + 1.0) / path.pair.bandwidthMbps());
   private static final Comparator<Path> BEST_AMONG_FEW =
-      Comparator.<Path, Boolean>comparing(path -> !path.isProven())
+      Comparator.<Path, Boolean>comparing(path -> !path.health.proven)
           .thenComparingDouble(path -> 1000.0 * path.pair.latencyMicros() + path.delayNanos())
           .thenComparing(BY_LOAD);
   private static final Comparator<Path> BEST_AMONG_MANY =
@@ -42,25 +42,26 @@ final class Dialler {
           .thenComparing(path -> path.rail.isDoubted())
           .thenComparing(BY_LOAD);
 
-  private final PeerContext scope;
+  private final PeerContext peer;
   private final PathSet paths;
 
-  Dialler(PeerContext scope, PathSet paths) {
-    this.scope = scope;
+  Dialler(PeerContext peer, PathSet paths) {
+    this.peer = peer;
     this.paths = paths;
   }
 
-  boolean isOneOfMany() {
-    return scope.commons.budget.connectedPeers() > fewPeers();
+  /** Whether there are so many peers that no single one needs all rails. */
+  public boolean isOneOfMany() {
+    return peer.shared.budget.connectedPeers() > fewPeers();
   }
 
   /** A backlog up to this size is left to one connection. */
-  long unstripedBytes() {
-    long grown = MIN_STRIPED_BYTES * scope.commons.budget.connectedPeers() / fewPeers();
+  public long unstripedBytes() {
+    long grown = MIN_STRIPED_BYTES * peer.shared.budget.connectedPeers() / fewPeers();
     return Math.max(MIN_STRIPED_BYTES, Math.min(MAX_STRIPED_BYTES, grown));
   }
 
-  void connectFor(long backlogBytes) {
+  public void connectFor(long backlogBytes) {
     List<Path> active = paths.active();
     if (active.isEmpty()) {
       return;
@@ -78,7 +79,8 @@ final class Dialler {
       }
     } else if (many) {
       leaveSlowRail(active);
-    } else if (!PathSet.any(active, Path::isProven) || PathSet.any(active, Dialler::waitsForCap)) {
+    } else if (!PathSet.any(active, each -> each.health.proven)
+        || PathSet.any(active, Dialler::waitsForCap)) {
       active.forEach(path -> connectUpTo(path, 1));
     }
     leaveDelayedPath(active, many);
@@ -98,7 +100,8 @@ final class Dialler {
   void redialLost() {
     List<Path> all = paths.all();
     for (int i = 0; i < all.size(); i++) {
-      if (all.get(i).takeLoss()) {
+      if (all.get(i).lostConnection) {
+        all.get(i).lostConnection = false;
         connectUpTo(all.get(i), 1);
       }
     }
@@ -123,7 +126,7 @@ final class Dialler {
 
   /** Says what the budget may take, for a peer that needs its first connection. */
   ConnectionBudget.Offer offer(boolean idle) {
-    int held = scope.account.held();
+    int held = peer.account.held();
     // Not while it is finding out which paths work, or it would dial the same again at once.
     if (held > 1
         && paths.hasAnsweringPath()
@@ -140,11 +143,11 @@ final class Dialler {
         Comparator.<Map.Entry<Path, FetchConnection>, Boolean>comparing(
                 each -> each.getValue().isReady())
             .thenComparing(each -> paths.active().contains(each.getKey()))
-            .thenComparing(each -> each.getKey().links().size() == 1)
+            .thenComparing(each -> each.getKey().links.size() == 1)
             .thenComparing(Map.Entry::getKey, BY_LOAD.reversed())
-            .thenComparingInt(each -> each.getValue().pending().size());
+            .thenComparingInt(each -> each.getValue().pending.size());
     paths.all().stream()
-        .flatMap(path -> path.links().stream().map(link -> Map.entry(path, link)))
+        .flatMap(path -> path.links.stream().map(link -> Map.entry(path, link)))
         .min(missedLeast)
         .ifPresent(spare -> spare.getKey().close(spare.getValue()));
   }
@@ -165,7 +168,7 @@ final class Dialler {
     if (!paths.hasAnsweringPath()) {
       for (Path path : paths.chosen()) {
         if (path.isUp()
-            && path.freestLink(link -> link.isInHandshake() || !link.silence().hasLasted(1))
+            && path.freestLink(link -> link.isInHandshake() || !link.silence.hasLasted(1))
                 == null) {
           path.connect(Need.CHECK);
         }
@@ -226,7 +229,7 @@ final class Dialler {
   }
 
   private static boolean isConnecting(Path path) {
-    return !path.hasFailed() && path.freestLink(FetchConnection::isInHandshake) != null;
+    return !path.health.hasFailed() && path.hasLink(FetchConnection::isInHandshake);
   }
 
   private static Path quicker(@Nullable Path best, Path path) {
@@ -235,19 +238,19 @@ final class Dialler {
 
   private void connectUpTo(Path path, int count) {
     boolean granted = true;
-    while (granted && path.links().size() < count) {
+    while (granted && path.links.size() < count) {
       granted =
-          scope.serverRoom.allowsAnother(
-                  scope.account.held(),
+          peer.limits.allowsAnother(
+                  peer.account.held(),
                   paths.countLinks(link -> link.isInHandshake() && !link.lags()),
-                  scope.nowNanos())
+                  peer.nowNanos())
               && path.connect(Need.EXTRA);
     }
   }
 
   private Optional<Path> bestUnconnected(List<Path> among) {
     return among.stream()
-        .filter(path -> !path.hasLinks() && path.mayDial())
+        .filter(path -> !path.hasLinks() && path.health.mayDial(peer.nowNanos()))
         .min(isOneOfMany() ? BEST_AMONG_MANY : BEST_AMONG_FEW);
   }
 

@@ -1,12 +1,9 @@
 package io.multirail.fetch.path;
 
-import io.multirail.fetch.connection.Silence;
+import io.multirail.config.EngineOptions;
 import io.multirail.fetch.shared.PeerContext;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 
 /**
  * Counts and logs the failures of one peer's paths, once it is clear that they are the rails'
@@ -14,17 +11,13 @@ import java.util.function.Supplier;
  * the peer's lock.
  */
 final class FailureLog {
-  private static final int MAX_TICKS = 3 * Silence.TICKS_PER_STALL_TIMEOUT;
+  private static final int MAX_TICKS = 3 * EngineOptions.TICKS_PER_STALL_TIMEOUT;
 
-  /**
-   * A changed peer tells of its rails right after the handshake, and a dead one drops all paths.
-   */
+  /** A changed peer tells of its rails right after the handshake; a dead one drops all paths. */
   private static final int TICKS_FOR_NEWS = 2;
 
-  private final PeerContext scope;
-  private final Supplier<List<Path>> active;
-  private final BooleanSupplier peerAnswers;
-  private final BooleanSupplier isOnlyChecked;
+  private final PeerContext peer;
+  private final PathSet paths;
   private final Set<Path> undecided = new LinkedHashSet<>();
 
   /** Those whose failure is put down to the peer's absence, until it answers on another. */
@@ -33,20 +26,17 @@ final class FailureLog {
   private int ticksLeft;
   private boolean returning;
 
-  FailureLog(
-      PeerContext scope,
-      Supplier<List<Path>> active,
-      BooleanSupplier peerAnswers,
-      BooleanSupplier isOnlyChecked) {
-    this.scope = scope;
-    this.active = active;
-    this.peerAnswers = peerAnswers;
-    this.isOnlyChecked = isOnlyChecked;
+  /** No work has waited for the peer since a check began. */
+  boolean onlyChecked;
+
+  FailureLog(PeerContext peer, PathSet paths) {
+    this.peer = peer;
+    this.paths = paths;
   }
 
   /** {@code inTouch} says that the peer had a connection on which to tell of a change. */
   void onFailed(Path path, boolean inTouch) {
-    boolean railsKnown = inTouch || scope.address.revision() == 0;
+    boolean railsKnown = inTouch || peer.address.revision == 0;
     if (railsKnown && !mayBeAbsence(path)) {
       lay(path);
     } else {
@@ -58,10 +48,11 @@ final class FailureLog {
   void onPassed(Path path, boolean readmitted) {
     ticksLeft = returning ? ticksLeft : Math.min(ticksLeft, TICKS_FOR_NEWS);
     if (readmitted && !undecided.remove(path) && !excused.contains(path)) {
-      PathLog.readmitted(path, scope.address);
+      path.rail.onReadmitted(peer.nowNanos());
+      PathLog.readmitted(path, peer.address);
     }
     if (!excused.isEmpty()) {
-      PathLog.returned(scope.address);
+      PathLog.LOG.info("{} answers again", peer.address);
       excused.remove(path);
       undecided.addAll(excused);
       excused.clear();
@@ -74,13 +65,13 @@ final class FailureLog {
   /** The work has been given up, so the log has to say why. */
   void layAll() {
     for (Path path : undecided) {
-      if (path.isWithdrawn()) {
+      if (path.health.withdrawn) {
         continue;
       }
-      if (peerAnswers.getAsBoolean() || !mayBeAbsence(path)) {
+      if (paths.hasAnsweringPath() || !mayBeAbsence(path)) {
         lay(path);
       } else if (excused.add(path) && excused.size() == 1) {
-        PathLog.absent(path, scope.address);
+        PathLog.absent(path, peer.address);
       }
     }
     undecided.clear();
@@ -107,14 +98,18 @@ final class FailureLog {
 
   /** A peer that nothing waits for may have left with its whole host, which refuses nothing. */
   private boolean mayBeAbsence(Path path) {
-    return path.foundNobody() || (isOnlyChecked.getAsBoolean() && !peerAnswers.getAsBoolean());
+    return path.health.foundNobody() || (onlyChecked && !paths.hasAnsweringPath());
   }
 
   private void lay(Path path) {
-    path.rail.failovers.add(path.isProven() ? 1 : 0);
-    if (path.shouldWork()) {
-      path.rail.onFailedTowards(path.pair.remote().address());
+    if (path.health.proven) {
+      long now = peer.nowNanos();
+      path.rail.onFailover(
+          path.whyDown().towards(peer.address), now - path.health.failedNanos, now);
     }
-    PathLog.failed(path, scope.address, active.get());
+    if (path.shouldWork()) {
+      path.rail.onFailedTowards(path.pair.remote.address());
+    }
+    PathLog.failed(path, peer.address, paths.active());
   }
 }

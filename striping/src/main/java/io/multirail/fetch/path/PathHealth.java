@@ -1,14 +1,33 @@
 package io.multirail.fetch.path;
 
-import io.multirail.fetch.shared.PathFailure;
+import io.multirail.config.EngineOptions;
+import io.multirail.fetch.connection.FetchConnection;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether one path works and, if not, when to probe it again. All delays are multiples of the stall
+ * The one place that says whether a path is good: what a lost connection means, whether the path
+ * has failed and why, and when to dial or probe it again. Delays are multiples of the stall
  * timeout. Not thread-safe.
  */
-public final class PathHealth {
+final class PathHealth {
+  /** What to do about a connection that the transport has closed. */
+  enum Response {
+    CLOSE,
+    /** What hit it hits its siblings too, and is to count once. */
+    REDIAL_ALL,
+    FAIL
+  }
+
   private static final int LOSSES_TO_FAIL = 3;
+
+  /** A server that hangs up on so many handshakes in a row is not merely busy. */
+  private static final int DROPPED_HANDSHAKES_TO_FAIL = 5;
+
+  private static final int REDIALS_AT_ONCE = 2;
 
   /** Short, so that a mended cable is back in use within ten stall timeouts. */
   private static final int MAX_BACKOFF = 4;
@@ -21,58 +40,87 @@ public final class PathHealth {
 
   private final long stallNanos;
   private final boolean firstChoice;
-  private boolean proven;
+
+  /** It has passed a handshake at some time, perhaps with another process on the same host. */
+  boolean proven;
+
+  /** One of its rails is drained or gone. It only finishes what it carries. */
+  boolean withdrawn;
+
+  /** While this is set, only probes are dialled. */
+  @Nullable Cause failure;
+
+  /** When it stopped working, as far as that can be told. */
+  long failedNanos;
+
+  /** A limit at either end has cost it a dial, so the next one waits a little. */
+  private @Nullable Cause backOff;
+
+  private long backOffEndNanos;
   private boolean readmitted;
-  private @Nullable PathFailure failure;
   private int losses;
+  private int droppedHandshakes;
   private int failedProbes;
   private int flaps;
   private long changedNanos;
 
-  /**
-   * Starts out as working.
-   *
-   * @param firstChoice the path would be chosen if none had failed
-   * @param proven it has worked for another process on the same host
-   */
-  public PathHealth(long stallNanos, boolean firstChoice, boolean proven) {
+  /** Starts out as working. A first choice would be chosen if no path had failed. */
+  PathHealth(long stallNanos, boolean firstChoice, boolean proven) {
     this.stallNanos = stallNanos;
     this.firstChoice = firstChoice;
     this.proven = proven;
   }
 
-  public @Nullable PathFailure failure() {
-    return failure;
+  boolean hasFailed() {
+    return failure != null && !withdrawn;
   }
 
-  /** It has passed a handshake at some time. */
-  public boolean isProven() {
-    return proven;
+  boolean failedAs(Predicate<Cause> kind) {
+    return failure != null && kind.test(failure);
   }
 
   /** An operator would expect it to work. */
-  public boolean isExpected() {
+  boolean isExpected() {
     return proven || firstChoice;
   }
 
-  /**
-   * A probe has failed since the failure that took it out of use.
-   *
-   * @deprecated one failed probe says little; see {@link #keepsFailingProbes}
-   */
-  @Deprecated
-  public boolean hasFailedProbe() {
-    return failedProbes > 0;
+  /** The peer's host answered, and its process is gone. Release 0.1.0 refuses without a code. */
+  boolean foundNobody() {
+    return failedAs(
+        why ->
+            why.code == Code.NOBODY_LISTENS
+                || why.code == Code.OTHER_PROCESS
+                || (why.code == Code.REFUSED && proven));
   }
 
-  /** So many have that it is no run of bad luck, nor the work of a pause of our own. */
-  public boolean keepsFailingProbes() {
-    return failedProbes >= LOSSES_TO_FAIL;
+  /** It has failed, yet nothing says that the peer is gone: few probes have met an error. */
+  boolean mayAwaitPausedPeer(boolean probing) {
+    boolean unconfirmed = probing || failedProbes < LOSSES_TO_FAIL;
+    return isExpected() && failedAs(why -> why.isSilence() || (why.isError() && unconfirmed));
+  }
+
+  Optional<Cause> whyDown() {
+    return Optional.ofNullable(failure != null ? failure : backOff);
+  }
+
+  boolean mayDial(long nowNanos) {
+    return backOff == null || nowNanos - backOffEndNanos >= 0;
+  }
+
+  /** {@code needed} says that no other path answers, which waives the penalty for flapping. */
+  boolean isProbeDue(boolean needed, long nowNanos) {
+    long delay = doubled(failedProbes, isExpected() ? MAX_BACKOFF : MAX_LONG_BACKOFF);
+    if (!needed && failedProbes == 0) {
+      delay = doubled(flaps, MAX_LONG_BACKOFF);
+    }
+    return failure != null && nowNanos - changedNanos >= delay;
   }
 
   /** Returns whether this readmits a failed path. */
-  public boolean onProbePassed(long nowNanos) {
+  boolean onProbePassed(long nowNanos) {
     proven = true;
+    backOff = null;
+    droppedHandshakes = 0;
     if (failure == null) {
       return false;
     }
@@ -83,35 +131,65 @@ public final class PathHealth {
     return true;
   }
 
-  public void onReply() {
+  void onReply() {
     losses = 0;
   }
 
   /** Returns whether so many connections in a row were lost that redialling is pointless. */
-  public boolean onConnectionLost() {
+  boolean countLoss() {
     return ++losses >= LOSSES_TO_FAIL;
   }
 
+  /**
+   * A connection that had opened is redialled a few times before its path is blamed.
+   *
+   * @param up another connection of the path is ready
+   */
+  Response onLost(FetchConnection lost, Cause cause, boolean up, long nowNanos) {
+    if (withdrawn) {
+      return Response.CLOSE;
+    }
+    if (cause.code == Code.HOST_LIMIT) {
+      return backOff(cause, 1, nowNanos);
+    }
+    if (cause.isRefusal()
+        || cause.code == Code.BAD_BYTES
+        || hasFailed()
+        || lost.is(FetchConnection.State.DIALLING)) {
+      return Response.FAIL;
+    }
+    if (lost.is(FetchConnection.State.GREETING)) {
+      droppedHandshakes += up ? 0 : 1;
+      int ticks = up || droppedHandshakes > REDIALS_AT_ONCE ? 1 : 0;
+      return droppedHandshakes < DROPPED_HANDSHAKES_TO_FAIL
+          ? backOff(cause, ticks, nowNanos)
+          : Response.FAIL;
+    }
+    if (lost.is(FetchConnection.State.RETIRING) || !lost.isOwedAnswer()) {
+      return Response.CLOSE;
+    }
+    return countLoss() ? Response.FAIL : Response.REDIAL_ALL;
+  }
+
   /** Returns whether the path was in use until now, as opposed to failing another probe. */
-  public boolean onFailure(PathFailure cause, long nowNanos) {
+  boolean onFailure(Cause cause, long nowNanos) {
     boolean wasInUse = failure == null;
     if (wasInUse) {
       boolean flapped = readmitted && nowNanos - changedNanos < FLAP_WINDOW * stallNanos;
       flaps = flapped ? flaps + 1 : 0;
+      failedNanos = nowNanos - (cause.isSilence() ? stallNanos : 0);
     }
     failedProbes = wasInUse ? 0 : failedProbes + 1;
     failure = cause;
+    backOff = null;
     changedNanos = nowNanos;
     return wasInUse;
   }
 
-  /** {@code needed} says that no other path answers, which waives the penalty for flapping. */
-  public boolean isProbeDue(boolean needed, long nowNanos) {
-    long delay = doubled(failedProbes, isExpected() ? MAX_BACKOFF : MAX_LONG_BACKOFF);
-    if (!needed && failedProbes == 0) {
-      delay = doubled(flaps, MAX_LONG_BACKOFF);
-    }
-    return failure != null && nowNanos - changedNanos >= delay;
+  private Response backOff(Cause cause, int ticks, long nowNanos) {
+    backOff = failure == null ? cause : null;
+    backOffEndNanos = nowNanos + ticks * stallNanos / EngineOptions.TICKS_PER_STALL_TIMEOUT;
+    return Response.CLOSE;
   }
 
   private long doubled(int times, int maxStallTimeouts) {

@@ -1,8 +1,7 @@
 package io.multirail.fetch.path;
 
 import io.multirail.fetch.shared.LocalRail;
-import io.multirail.fetch.shared.PathFailure;
-import io.multirail.select.Reason;
+import io.multirail.rail.Cause;
 import io.multirail.wire.Advertisement;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -15,7 +14,7 @@ import org.slf4j.LoggerFactory;
  */
 final class PathLog {
   /** Sites filter their logs by this name. */
-  private static final Logger LOG = LoggerFactory.getLogger("io.multirail.fetch.PathLog");
+  static final Logger LOG = LoggerFactory.getLogger("io.multirail.fetch.PathLog");
 
   private PathLog() {}
 
@@ -23,7 +22,7 @@ final class PathLog {
     String others =
         active.stream()
             .filter(Path::isExpected)
-            .map(other -> other.pair.local().name())
+            .map(other -> other.pair.local.name)
             .collect(Collectors.joining(","));
     if (!path.shouldWork() && !active.isEmpty()) {
       LOG.info("Path {} of {} was tried, and is not used: {}", path, peer, path.whyDown());
@@ -40,22 +39,22 @@ final class PathLog {
             others.isEmpty() ? "No proven rail is left." : "Its data goes over " + others + ".");
     if (path.rail.warned.getAndSet(true)) {
       LOG.info("{}", line);
-    } else if (path.isProven()
-        || active.stream().noneMatch(Path::isProven)
+    } else if (path.health.proven
+        || active.stream().noneMatch(each -> each.health.proven)
         || atOtherAddress
-        || path.failedAs(PathFailure.Kind.REFUSED)) {
+        || path.health.failedAs(Cause::isRefusal)) {
       LOG.warn("{}", line);
     } else {
       LOG.warn("{} If the rail is not meant to work, set include={}", line, others);
     }
   }
 
-  static void heldBack(LocalRail rail, Advertisement peer, Reason why) {
+  static void heldBack(LocalRail rail, Advertisement peer, Cause why) {
     String line = "{} carries nothing from {}. It is {}";
     if (rail.saidHeldBack.getAndSet(true)) {
-      LOG.debug(line, rail.rail(), peer, why);
+      LOG.debug(line, rail.name, peer, why);
     } else {
-      LOG.info(line, rail.rail(), peer, why);
+      LOG.info(line, rail.name, peer, why);
     }
   }
 
@@ -66,10 +65,6 @@ final class PathLog {
         peer,
         path,
         path.whyDown());
-  }
-
-  static void returned(Advertisement peer) {
-    LOG.info("{} answers again", peer);
   }
 
   static void readmitted(Path path, Advertisement peer) {

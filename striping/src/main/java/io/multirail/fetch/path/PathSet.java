@@ -3,13 +3,14 @@ package io.multirail.fetch.path;
 import io.multirail.fetch.connection.FetchConnection;
 import io.multirail.fetch.shared.LocalEnd;
 import io.multirail.fetch.shared.PeerContext;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Egress;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailPair;
 import io.multirail.rail.RailState;
 import io.multirail.select.PathSelection;
 import io.multirail.select.PathSelector;
-import io.multirail.select.Reason;
 import io.multirail.status.PathStatus;
 import io.multirail.wire.Advertisement;
 import java.util.ArrayList;
@@ -20,20 +21,22 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The paths to one peer: which are chosen, and which may carry data now. Under the peer's lock. */
-final class PathSet implements Path.Owner {
-  private final PeerContext scope;
-  private final Consumer<Path> onPassed;
+public final class PathSet {
+  private final PeerContext peer;
+
+  /** Those that have been up since the present probe began. */
+  final Set<Path> probed = new HashSet<>();
+
+  private final PeerAvailability availability;
   private final Map<RailPair, Path> byPair = new LinkedHashMap<>();
   private final List<Path> known = new ArrayList<>();
   private final List<Path> usable = new ArrayList<>();
-  private final FailureLog blame;
+  final FailureLog failures;
   private final RouteWatch passage;
   private LocalEnd local;
   private Advertisement remote;
@@ -49,32 +52,30 @@ final class PathSet implements Path.Owner {
   private List<Path> active = List.of();
   private List<Path> standby = List.of();
   private List<Path> failed = List.of();
-  private Map<Rail, String> leftOut = Map.of();
-  private Map<Rail, Reason> heldBack = Map.of();
 
-  PathSet(PeerContext scope, Consumer<Path> onPassed, BooleanSupplier isOnlyChecked) {
-    this.scope = scope;
-    this.onPassed = onPassed;
-    blame = new FailureLog(scope, this::active, this::hasAnsweringPath, isOnlyChecked);
-    local = scope.commons.localEnd();
-    remote = scope.address;
-    passage = new RouteWatch(scope);
+  /** The local rails that are in no path, and why. */
+  Map<Rail, Cause> leftOut = Map.of();
+
+  PathSet(PeerContext peer, PeerAvailability availability) {
+    this.peer = peer;
+    this.availability = availability;
+    failures = new FailureLog(peer, this);
+    local = peer.shared.localEnd;
+    remote = peer.address;
+    passage = new RouteWatch(peer);
     passage.refresh(local.protection);
     rewire();
   }
 
-  /**
-   * Catches up with the routes and with the rails of both ends. Returns whether there are new
-   * paths.
-   */
+  /** Catches up with the routes and both ends' rails. Returns whether there are new paths. */
   @SuppressWarnings("ReferenceEquality") // Each change is a new object.
-  boolean followRails() {
-    boolean stale = rewiring || local != scope.commons.localEnd() || remote != scope.address;
+  public boolean followRails() {
+    boolean stale = rewiring || local != peer.shared.localEnd || remote != peer.address;
     int paths = known.size();
     if (stale || passage.isDue()) {
       rewiring = true;
-      local = scope.commons.localEnd();
-      remote = scope.address;
+      local = peer.shared.localEnd;
+      remote = peer.address;
       if (passage.refresh(local.protection)) {
         // Not even what is under way may finish: its sockets were made for the old routes.
         List.copyOf(byPair.values()).forEach(this::withdraw);
@@ -88,8 +89,8 @@ final class PathSet implements Path.Owner {
     }
     boolean changed = known.size() > paths;
     if (hasWithdrawn) {
-      known.removeIf(path -> path.isWithdrawn() && !path.hasLinks());
-      hasWithdrawn = any(known, Path::isWithdrawn);
+      known.removeIf(path -> path.health.withdrawn && !path.hasLinks());
+      hasWithdrawn = any(known, each -> each.health.withdrawn);
     }
     return changed;
   }
@@ -99,50 +100,29 @@ final class PathSet implements Path.Owner {
     return hasChanged;
   }
 
-  Map<Rail, Reason> heldBack() {
-    return heldBack;
-  }
-
-  @Override
-  public Egress egressOf(Path path) {
-    return passage.passage().egress(path.pair, path.remotePort, scope.commons.routes);
+  Egress egressOf(Path path) {
+    return passage.passage().egress(path.pair, path.remotePort, peer.shared.routes);
   }
 
   /** The peer's kernel refuses what had worked, and only wirings that never did are left. */
   boolean seemsGone() {
-    return any(failed, Path::foundNobody)
+    return any(failed, each -> each.health.foundNobody())
         && !any(active, Path::isExpected)
         && !any(known, Path::isUp);
   }
 
-  FailureLog blame() {
-    return blame;
-  }
-
-  @Override
-  public void onPassed(Path path, boolean readmitted) {
+  void onPassed(Path path, boolean readmitted) {
     if (readmitted) {
       reselect();
     }
-    blame.onPassed(path, readmitted);
-    onPassed.accept(path);
-    sendReleases();
+    failures.onPassed(path, readmitted);
+    probed.add(path);
+    availability.onPathPassed(active.contains(path));
   }
 
-  @Override
-  public void onFailed(Path path, boolean wasUp) {
+  void onFailed(Path path, boolean wasUp) {
     reselect();
-    blame.onFailed(path, wasUp || any(known, Path::isUp));
-  }
-
-  @Override
-  public void onLinkClosed() {
-    sendReleases();
-  }
-
-  @Override
-  public void onServerFull() {
-    scope.serverRoom.onFull(countLinks(FetchConnection::isReady), scope.nowNanos());
+    failures.onFailed(path, wasUp || any(known, Path::isUp));
   }
 
   /**
@@ -151,7 +131,7 @@ final class PathSet implements Path.Owner {
    *
    * @param orStandbys a lower tier may step in if the top one has no connection
    */
-  List<Path> usable(boolean orStandbys) {
+  public List<Path> usable(boolean orStandbys) {
     usable.clear();
     addUp(active);
     if (usable.isEmpty() && (orStandbys || isTopTierGuesswork())) {
@@ -168,29 +148,29 @@ final class PathSet implements Path.Owner {
   /** With no path to say so on, they wait for one, and the leases may expire meanwhile. */
   void sendReleases() {
     FetchConnection best = null;
-    for (int i = 0; i < known.size() && !scope.unsentReleases.isEmpty(); i++) {
+    for (int i = 0; i < known.size() && !peer.unsentReleases.isEmpty(); i++) {
       if (known.get(i).isUp() && (best == null || best.lags())) {
         best = known.get(i).freestLink(FetchConnection::isReady);
       }
     }
     if (best != null) {
-      scope.unsentReleases.forEach(best::releaseLease);
-      scope.unsentReleases.clear();
+      peer.unsentReleases.forEach(best::releaseLease);
+      peer.unsentReleases.clear();
     }
   }
 
-  void disconnect() {
+  public void disconnect() {
     known.forEach(Path::disconnect);
   }
 
-  boolean hasAnsweringPath() {
+  public boolean hasAnsweringPath() {
     return any(known, path -> path.isUp() && path.keepsUp());
   }
 
   int countLinks(Predicate<FetchConnection> test) {
     int count = 0;
     for (int i = 0; i < known.size(); i++) {
-      List<FetchConnection> links = known.get(i).links();
+      List<FetchConnection> links = known.get(i).links;
       for (int j = 0; j < links.size(); j++) {
         count += test.test(links.get(j)) ? 1 : 0;
       }
@@ -201,8 +181,7 @@ final class PathSet implements Path.Owner {
   /** Whether a path that has not failed has gone quiet. */
   boolean hasSuspect() {
     return any(
-        known,
-        path -> !path.hasFailed() && path.freestLink(link -> link.silence().isSuspect()) != null);
+        known, path -> !path.health.hasFailed() && path.hasLink(link -> link.silence.isSuspect()));
   }
 
   /** Every path between the present rails that was ever chosen, and those that are draining. */
@@ -210,7 +189,7 @@ final class PathSet implements Path.Owner {
     return known;
   }
 
-  List<Path> active() {
+  public List<Path> active() {
     return active;
   }
 
@@ -218,7 +197,7 @@ final class PathSet implements Path.Owner {
     return standby;
   }
 
-  List<Path> failed() {
+  public List<Path> failed() {
     return failed;
   }
 
@@ -234,16 +213,16 @@ final class PathSet implements Path.Owner {
   }
 
   /** One for each two rails, at the addresses that work best. */
-  List<PathStatus> status() {
+  public List<PathStatus> status() {
     List<PathStatus> all = new ArrayList<>();
-    active.forEach(path -> all.add(new PathStatus(path.pair, RailState.USED, "")));
-    standby.forEach(path -> all.add(new PathStatus(path.pair, RailState.STANDBY, "")));
+    active.forEach(path -> all.add(PathStatus.working(path.pair, true)));
+    standby.forEach(path -> all.add(PathStatus.working(path.pair, false)));
     failed.stream()
         .sorted(Comparator.comparing(path -> !path.shouldWork()))
         .forEach(path -> all.add(statusOfFailed(path)));
     List<PathStatus> status = new ArrayList<>();
     for (PathStatus each : all) {
-      if (status.stream().noneMatch(other -> other.pair().joinsSameRails(each.pair()))) {
+      if (status.stream().noneMatch(other -> other.pair.joinsSameRails(each.pair))) {
         status.add(each);
       }
     }
@@ -256,20 +235,28 @@ final class PathSet implements Path.Owner {
         : new PathStatus(path.pair, RailState.IDLE, PathSelection.NO_RAIL_ON_SUBNET);
   }
 
-  /** Why no path carries data. */
-  String explain() {
+  /** Why no path carries data: the best path's cause, since the others' are mostly the same. */
+  Cause explain() {
     if (local.rails.isEmpty() || remote.rails().isEmpty()) {
-      return (local.rails.isEmpty() ? "this process" : scope.address)
-          + " has no rail; its log says why";
+      return new Cause(
+          Code.NO_RAILS,
+          (local.rails.isEmpty() ? "this process" : peer.address) + " has no rail",
+          "its log says why");
     }
-    if (byPair.isEmpty()) {
-      return leftOut.entrySet().stream()
-          .map(rail -> rail.getKey().name() + ": " + rail.getValue())
-          .collect(Collectors.joining("; "));
+    Path best =
+        Stream.concat(failed.stream(), chosen().stream())
+            .min(
+                Comparator.comparing((Path path) -> path.whyDown().code != Code.PEER_SLOW)
+                    .thenComparing(path -> !path.shouldWork()))
+            .orElse(null);
+    if (best == null) {
+      return new Cause(
+          Code.NO_PATH,
+          leftOut.entrySet().stream()
+              .map(rail -> rail.getKey() + ": " + rail.getValue())
+              .collect(Collectors.joining("; ")));
     }
-    return Stream.concat(failed.stream(), chosen().stream())
-        .map(path -> path + ": " + path.whyDown())
-        .collect(Collectors.joining("; "));
+    return best.whyDown().after(best + ": ");
   }
 
   static boolean any(List<Path> paths, Predicate<Path> test) {
@@ -284,8 +271,8 @@ final class PathSet implements Path.Owner {
   /** Withdraws the paths whose rails have gone or changed. The others stay as they are. */
   private void rewire() {
     for (Path path : List.copyOf(byPair.values())) {
-      if (!has(local.rails, path.pair.local())
-          || !has(remote.rails(), path.pair.remote())
+      if (!has(local.rails, path.pair.local)
+          || !has(remote.rails(), path.pair.remote)
           || !passage.passage().allows(path.pair)) {
         withdraw(path);
       }
@@ -293,7 +280,7 @@ final class PathSet implements Path.Owner {
     PathSelection ideal =
         PathSelector.select(
             local.rails, remote.rails(), local.settings, Set.of(), passage.passage());
-    firstChoices = new HashSet<>(ideal.active());
+    firstChoices = new HashSet<>(ideal.active);
     firstChoices.addAll(ideal.standby());
     if (failed.isEmpty()) {
       adopt(ideal);
@@ -303,10 +290,12 @@ final class PathSet implements Path.Owner {
   }
 
   private void withdraw(Path path) {
-    byPair.remove(path.pair);
     hasWithdrawn = true;
     hasChanged = true;
-    path.withdraw();
+    path.health.withdrawn = true;
+    byPair.remove(path.pair);
+    probed.remove(path);
+    List.copyOf(path.links).forEach(FetchConnection::retire);
   }
 
   private static boolean has(List<Rail> rails, Rail end) {
@@ -318,7 +307,7 @@ final class PathSet implements Path.Owner {
     // In the order of failing, so that a further failure displaces no path that works.
     failed =
         Stream.concat(failed.stream(), known.stream())
-            .filter(Path::hasFailed)
+            .filter(each -> each.health.hasFailed())
             .distinct()
             .collect(Collectors.toList());
     Set<RailPair> failedPairs = new LinkedHashSet<>();
@@ -329,19 +318,15 @@ final class PathSet implements Path.Owner {
   }
 
   private void adopt(PathSelection selection) {
-    active = pathsOf(selection.active());
+    active = pathsOf(selection.active);
     standby = pathsOf(selection.standby());
-    leftOut = selection.leftOut();
-    selection
-        .heldBack()
-        .forEach(
-            (rail, why) -> {
-              if (!heldBack.containsKey(rail)) {
-                PathLog.heldBack(scope.commons.localRail(rail), scope.address, why);
-              }
-            });
-    heldBack = selection.heldBack();
-    if (known.stream().filter(Path::hasFailed).count() > failed.size()) {
+    for (Map.Entry<Rail, Cause> rail : selection.leftOut.entrySet()) {
+      if (rail.getValue().code == Code.HELD_BACK && !leftOut.containsKey(rail.getKey())) {
+        PathLog.heldBack(local.loadOf(rail.getKey()), peer.address, rail.getValue());
+      }
+    }
+    leftOut = selection.leftOut;
+    if (known.stream().filter(each -> each.health.hasFailed()).count() > failed.size()) {
       reselect(); // A new path is known to fail, from another process on the same host.
     }
   }
@@ -357,7 +342,8 @@ final class PathSet implements Path.Owner {
   private List<Path> pathsOf(List<RailPair> pairs) {
     for (RailPair pair : pairs) {
       if (!byPair.containsKey(pair)) {
-        Path path = new Path(scope, this, pair, firstChoices.contains(pair));
+        Path path =
+            new Path(peer, this, pair, local.loadOf(pair.local), firstChoices.contains(pair));
         byPair.put(pair, path);
         known.add(path);
       }

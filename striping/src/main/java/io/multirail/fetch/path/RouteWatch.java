@@ -7,22 +7,19 @@ import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps what {@link Protection} allows with one peer in step with the routes. Under the peer's
- * lock.
- */
+/** Keeps what may carry one peer's data in step with the routes. Under the peer's lock. */
 final class RouteWatch {
   /** A look-up takes tens of microseconds, so among very many peers each has one less often. */
   private static final long NANOS_PER_PEER = 5_000_000;
 
-  private final PeerContext scope;
+  private final PeerContext peer;
   private @Nullable InetSocketAddress jobAddress;
   private PeerProtection passage = PeerProtection.OPEN;
   private long askedNanos;
   private int routeChanges = -1;
 
-  RouteWatch(PeerContext scope) {
-    this.scope = scope;
+  RouteWatch(PeerContext peer) {
+    this.peer = peer;
   }
 
   PeerProtection passage() {
@@ -30,28 +27,26 @@ final class RouteWatch {
   }
 
   boolean isDue() {
-    return routeChanges != scope.commons.routeChanges.get()
-        || scope.nowNanos() - askedNanos
+    return routeChanges != peer.shared.routeChanges.get()
+        || peer.nowNanos() - askedNanos
             > Math.max(
-                TimeUnit.SECONDS.toNanos(1),
-                NANOS_PER_PEER * scope.commons.budget.connectedPeers());
+                TimeUnit.SECONDS.toNanos(1), NANOS_PER_PEER * peer.shared.budget.connectedPeers());
   }
 
   /** Asks the kernel, and returns whether the job's own traffic now goes another way. */
   boolean refresh(Protection protection) {
     // The first is kept: for a service it is where the job dials, which the service may not know.
-    jobAddress = jobAddress != null ? jobAddress : scope.address.jobAddress().orElse(null);
+    jobAddress = jobAddress != null ? jobAddress : peer.address.jobAddress().orElse(null);
     PeerProtection before = passage;
-    passage =
-        protection.towards(jobAddress, scope.address::tcpPortAt, scope.commons.routes, before);
-    askedNanos = scope.nowNanos();
+    passage = protection.towards(jobAddress, peer.address::tcpPortAt, peer.shared.routes, before);
+    askedNanos = peer.nowNanos();
     boolean changed = !passage.leadsLike(before);
     if (changed && routeChanges >= 0) {
-      scope.commons.routeChanges.incrementAndGet();
+      peer.shared.routeChanges.incrementAndGet();
     }
-    routeChanges = scope.commons.routeChanges.get();
+    routeChanges = peer.shared.routeChanges.get();
     if (changed && jobAddress != null && passage.isGuarded()) {
-      scope.commons.protectedPeers.add(jobAddress.getAddress());
+      peer.shared.protectedPeers.add(jobAddress.getAddress());
     }
     return changed;
   }

@@ -24,9 +24,7 @@ public final class Flow {
   private static final double RATE_MEMORY_NANOS = 100_000_000;
   private static final double MIN_MEASURED_NANOS = 1_000_000;
 
-  /**
-   * One lost packet outweighs many quick replies, since its repair takes a thousand times as long.
-   */
+  /** One lost packet outweighs many quick replies: its repair takes a thousand times as long. */
   private static final double DELAY_RISE = 1.0 / 8;
 
   private static final double DELAY_FALL = 1.0 / 32;

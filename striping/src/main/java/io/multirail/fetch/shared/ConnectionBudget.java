@@ -1,7 +1,7 @@
 package io.multirail.fetch.shared;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.multirail.fetch.connection.Silence;
+import io.multirail.config.EngineOptions;
 
 /**
  * Caps outgoing connections. Only a connection that a peer cannot do without displaces another:
@@ -98,7 +98,7 @@ public final class ConnectionBudget implements SharedResource {
     }
   }
 
-  private static final int TICKS_AT_HOST_LIMIT = 5 * Silence.TICKS_PER_STALL_TIMEOUT;
+  private static final int TICKS_AT_HOST_LIMIT = 5 * EngineOptions.TICKS_PER_STALL_TIMEOUT;
 
   private final int fullCap;
   private final WaitingLine<Account> waiting = new WaitingLine<>();
@@ -118,7 +118,7 @@ public final class ConnectionBudget implements SharedResource {
     this.cap = cap;
   }
 
-  int taken() {
+  public int taken() {
     return taken;
   }
 
@@ -132,7 +132,7 @@ public final class ConnectionBudget implements SharedResource {
     ticksUntilFullCap = TICKS_AT_HOST_LIMIT;
   }
 
-  synchronized void tick() {
+  public synchronized void tick() {
     if (ticksUntilFullCap > 0 && --ticksUntilFullCap == 0) {
       cap = fullCap;
     }

@@ -10,10 +10,6 @@ public final class Credit implements SharedResource {
   private final RateLimiter allowance;
   private volatile long limitBytes;
 
-  public Credit(long limitBytes) {
-    this(limitBytes, new RateLimiter());
-  }
-
   /** Nobody is admitted while the allowance is overdrawn. */
   Credit(long limitBytes, RateLimiter allowance) {
     this.allowance = allowance;
@@ -35,10 +31,6 @@ public final class Credit implements SharedResource {
   /** A negative amount gives credit back. */
   public void take(long bytes) {
     usedBytes.addAndGet(bytes);
-  }
-
-  public void giveBack(long bytes) {
-    usedBytes.addAndGet(-bytes);
   }
 
   public long usedBytes() {

@@ -1,99 +1,107 @@
 package io.multirail.fetch.shared;
 
+import io.multirail.block.Destination;
+import io.multirail.config.EngineOptions;
 import io.multirail.config.Settings;
 import io.multirail.host.HostLimits;
 import io.multirail.host.RouteLookup;
+import io.multirail.memory.Landings;
 import io.multirail.rail.Rail;
+import io.multirail.rail.RateLimiter;
 import io.multirail.select.Protection;
 import io.multirail.transport.Transport;
+import io.multirail.wire.BatchLayout;
+import io.multirail.wire.Protocol;
 import java.net.InetAddress;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that the peers of one fetcher share. Any thread may call it. */
 public final class FetcherContext {
-  final Terms terms;
+  /** The heap that replies may take on their way to spill files. */
+  private static final long SPILL_CREDIT_BYTES = 16 << 20;
+
+  private static final int BATCHES_IN_MEAN = 8;
+
+  public final EngineOptions options;
+  public final LongSupplier clock;
+  public final RouteLookup routes;
+  public final Landings landings;
   public final ConnectionBudget budget;
   public final ProbeMemory probes = new ProbeMemory();
-  public final RouteLookup routes;
+
+  /** With this a slow disk holds back the requests for spilled batches, and no transport thread. */
+  public final Credit spillCredit = new Credit(SPILL_CREDIT_BYTES, new RateLimiter());
 
   /** Rises when the way to any peer has changed, since those to the others probably have too. */
   public final AtomicInteger routeChanges = new AtomicInteger();
 
+  /** The job's addresses to which its traffic has lately been found protected. */
   public final Set<InetAddress> protectedPeers = ConcurrentHashMap.newKeySet();
 
-  /** By name, every rail that the fetcher has had: a drained one still finishes what it carries. */
-  private final Map<String, LocalRail> localRails = new ConcurrentHashMap<>();
+  /** By name. A drained rail stays, since it finishes what it carries and keeps its counters. */
+  public final Map<String, LocalRail> rails = new ConcurrentHashMap<>();
+
+  public volatile LocalEnd localEnd;
+
+  /** Over all peers, lately. A hint, so updates that race may be lost. */
+  public volatile long meanBlockBytes = 64 << 10;
 
   private final List<SharedResource> awaited = new CopyOnWriteArrayList<>();
 
   /** Calls of {@link #wakeWaiting} that the thread which does the waking has yet to cover. */
   private final AtomicInteger calls = new AtomicInteger();
 
-  private volatile LocalEnd localEnd;
-
-  /** {@code other} is one more thing that peers wait for. */
   public FetcherContext(
-      Terms terms,
-      Map<Rail, Transport> transports,
-      RouteLookup routes,
-      SharedResource other,
-      long nowNanos) {
+      EngineOptions options, Landings landings, RouteLookup routes, LongSupplier clock) {
+    this.options = options;
+    this.landings = landings;
     this.routes = routes;
-    this.terms = terms;
-    budget = new ConnectionBudget(HostLimits.of(terms.settings).outgoingConnections());
-    awaited.add(budget);
-    awaited.add(other);
-    localEnd = new LocalEnd(List.of(), terms.settings, Protection.NONE);
-    use(transports, terms.settings, Protection.NONE, nowNanos);
+    this.clock = clock;
+    budget = new ConnectionBudget(HostLimits.of(options.settings).outgoingConnections());
+    awaited.addAll(List.of(budget, spillCredit));
+    localEnd = new LocalEnd(List.of(), rails, options.settings, Protection.NONE);
   }
 
   /** One thread at a time. Each peer chooses its paths anew at its next change. */
-  public void use(
-      Map<Rail, Transport> transports, Settings settings, Protection protection, long nowNanos) {
-    transports.forEach(
-        (rail, transport) -> {
-          if (!localRails.containsKey(rail.name())) {
-            LocalRail added = new LocalRail(rail, transport, nowNanos);
-            localRails.put(rail.name(), added);
-            awaited.add(added.credit);
-          }
-          localRail(rail).become(rail, nowNanos);
-        });
-    localEnd = new LocalEnd(List.copyOf(transports.keySet()), settings, protection);
+  public void use(Map<Rail, Transport> transports, Settings settings, Protection protection) {
+    long now = clock.getAsLong();
+    for (Map.Entry<Rail, Transport> driven : transports.entrySet()) {
+      Rail rail = driven.getKey();
+      LocalRail load = rails.get(rail.name);
+      if (load == null) {
+        load = new LocalRail(rail, driven.getValue(), now);
+        rails.put(rail.name, load);
+        awaited.add(load.credit);
+      }
+      load.become(rail, now);
+    }
+    localEnd = new LocalEnd(List.copyOf(transports.keySet()), rails, settings, protection);
   }
 
-  public List<InetAddress> takeProtectedPeers() {
-    List<InetAddress> taken = List.copyOf(protectedPeers);
-    taken.forEach(protectedPeers::remove);
-    return taken;
+  /** For a rail that is no longer in use. */
+  public void forget(String railName) {
+    Optional.ofNullable(rails.remove(railName)).ifPresent(load -> awaited.remove(load.credit));
   }
 
-  public Collection<LocalRail> localRails() {
-    return localRails.values();
+  public void noteSizes(BatchLayout layout) {
+    long sample = Math.min(Protocol.MAX_EAGER_BYTES, layout.totalBytes() / layout.blockCount());
+    long before = meanBlockBytes;
+    meanBlockBytes = before + (sample - before) / BATCHES_IN_MEAN;
   }
 
-  /** Lets those go on that a rail's {@code maxRate} has held back. */
-  public void refill(long nowNanos) {
-    localRails.values().forEach(local -> local.allowance.refill(nowNanos));
-    wakeWaiting();
-  }
-
-  public int connectionCount() {
-    return budget.taken();
-  }
-
-  public void tick(long nowNanos) {
-    budget.tick();
-    localRails.values().forEach(local -> local.tick(terms.tickNanos, nowNanos));
-    wakeWaiting();
+  /** Whether bytes that hold no credit, such as an open's, have a place. They may overdraw it. */
+  public boolean hasPlaceFor(long bytes, Destination destination) {
+    return spillCredit.usedBytes() < 2 * SPILL_CREDIT_BYTES
+        || destination == Destination.HEAP
+        || (destination == Destination.PAGES && landings.roomBytes() > bytes);
   }
 
   /** Holds no peer's lock. One thread at a time does the waking, so that it never nests. */
@@ -108,18 +116,10 @@ public final class FetcherContext {
     }
   }
 
-  public LocalRail localRail(Rail rail) {
-    return Objects.requireNonNull(localRails.get(rail.name()));
-  }
-
-  public LocalEnd localEnd() {
-    return localEnd;
-  }
-
   private @Nullable SharedResource firstDue() {
-    for (int i = 0; i < awaited.size(); i++) {
-      if (awaited.get(i).isDue()) {
-        return awaited.get(i);
+    for (SharedResource resource : awaited) {
+      if (resource.isDue()) {
+        return resource;
       }
     }
     return null;

@@ -1,10 +1,15 @@
 package io.multirail.fetch.shared;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.multirail.fetch.connection.Silence;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.multirail.config.EngineOptions;
 import io.multirail.fetch.schedule.Flow;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
+import io.multirail.rail.RailState;
 import io.multirail.rail.RateLimiter;
+import io.multirail.status.RailSnapshot;
 import io.multirail.transport.Transport;
 import java.net.InetAddress;
 import java.util.HashSet;
@@ -12,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One rail's load over all peers. Its credit keeps a thousand peers from answering into one switch
@@ -29,20 +35,21 @@ public final class LocalRail {
   /** A smaller difference in the rails' delays is not worth a connection. */
   private static final double NOTABLE_DELAY_NANOS = 20_000_000;
 
+  private static final long NOW_WINDOW_NANOS = 2_000_000_000;
   private static final int DELAY_MEMORY_TICKS = 10;
   private static final double SPEED_MEMORY_TICKS = 25;
   private static final int TICKS_FOR_A_SPEED = 4;
-  private static final int DOUBT_TICKS = 10 * Silence.TICKS_PER_STALL_TIMEOUT;
+  private static final int DOUBT_TICKS = 10 * EngineOptions.TICKS_PER_STALL_TIMEOUT;
 
   /** Each tick, one more peer for this many connections may add one on a better rail. */
   private static final int CONNECTIONS_PER_MOVE = 16;
 
+  public final String name;
   public final Transport transport;
   public final RateLimiter allowance = new RateLimiter();
   public final Credit credit = new Credit(MIN_CREDIT_BYTES, allowance);
   public final AtomicInteger connections = new AtomicInteger();
   public final LongAdder fetchedBytes = new LongAdder();
-  public final LongAdder failovers = new LongAdder();
 
   /** Whether a failure was logged as a warning, with no path on this rail passing since. */
   public final AtomicBoolean warned = new AtomicBoolean();
@@ -52,52 +59,34 @@ public final class LocalRail {
   /** Whether the network has been seen to pass link-local packets. */
   public volatile boolean reachedByLinkLocal;
 
-  @GuardedBy("this")
+  // The rest is guarded by this object's lock, except where volatile.
+  /** Its failovers, and its bytes and rate as of the start of the present window. */
+  private final RailSnapshot counted = new RailSnapshot();
+
+  private long windowStartNanos;
+  private long failoverNanos;
   private Rail rail;
 
-  @GuardedBy("this")
   private Flow flow;
-
-  @GuardedBy("this")
   private long latestNanos;
-
-  @GuardedBy("this")
   private long tickBytes;
-
-  @GuardedBy("this")
   private long tickDelayNanos;
-
-  @GuardedBy("this")
   private int tickReplies;
-
-  @GuardedBy("this")
   private int doubtTicks;
-
-  @GuardedBy("this")
   private int movesLeft;
 
   /** For how long every tick has found its {@code maxRate} used up. */
-  @GuardedBy("this")
   private long cappedNanos;
 
   /** Up to two of the hosts towards which it has failed since anything last came over it. */
-  @GuardedBy("this")
   private final Set<InetAddress> silentHosts = new HashSet<>();
 
   /** Both fade, and count only the ticks throughout which a reply was due. */
-  @GuardedBy("this")
   private double busyBytes;
 
-  @GuardedBy("this")
   private double busyNanos;
-
-  @GuardedBy("this")
   private long busyTicks;
-
-  @GuardedBy("this")
   private boolean wasBusy;
-
-  @GuardedBy("this")
   private long uncountedSinceNanos;
 
   /** How long replies take, with the wait for its cap and without the servers' disks. */
@@ -105,11 +94,13 @@ public final class LocalRail {
 
   LocalRail(Rail rail, Transport transport, long nowNanos) {
     this.rail = rail;
+    name = rail.name;
+    windowStartNanos = nowNanos;
     this.transport = transport;
     latestNanos = nowNanos;
     flow = flowOf(rail, nowNanos);
     credit.setLimit(minCreditBytes(rail));
-    allowance.setRate(rail.maxRateMbps(), nowNanos);
+    allowance.setRate(rail.maxRateMbps, nowNanos);
   }
 
   /** The rail of this name has another address, weight or limit. The counters go on. */
@@ -117,34 +108,51 @@ public final class LocalRail {
     if (!next.equals(rail)) {
       rail = next;
       flow = flowOf(next, latestNanos);
-      allowance.setRate(next.maxRateMbps(), nowNanos);
+      allowance.setRate(next.maxRateMbps, nowNanos);
     }
   }
 
-  public synchronized Rail rail() {
-    return rail;
+  /** {@code problem} is the worst that keeps it from any one peer. */
+  public synchronized void describe(RailSnapshot into, @Nullable Cause problem) {
+    into.addCounters(counted, new RailSnapshot());
+    into.fetchedBytes = fetchedBytes.sum();
+    into.measuredMbps = busyTicks < TICKS_FOR_A_SPEED ? 0 : 8000 * busyBytes / busyNanos;
+    into.nowMbps = counted.nowMbps;
+    into.failover = counted.failover;
+    into.failoverStartMillis = counted.failoverStartMillis;
+    into.failoverEndMillis = counted.failoverEndMillis;
+    // The fault seems to lie at this end, though some paths have not been tried since.
+    into.workingPaths = silentHosts.size() > 1 ? 0 : into.workingPaths;
+    if (problem == null || into.state == RailState.IDLE || into.state == RailState.FAILED) {
+      return;
+    }
+    if (problem.isPathFailure()) {
+      into.inTrouble = true;
+      into.state = into.workingPaths > 0 ? into.state : RailState.FAILED;
+    }
+    if (problem.code != Code.NO_RAIL_ON_SUBNET || into.workingPaths == 0) {
+      into.reason = problem;
+    }
   }
 
-  public long fetchedBytes() {
-    return fetchedBytes.sum();
+  /** A path that had worked has failed, that long ago. */
+  public synchronized void onFailover(Cause why, long ageNanos, long nowNanos) {
+    counted.failovers++;
+    counted.failover = why;
+    counted.failoverStartMillis = System.currentTimeMillis() - NANOSECONDS.toMillis(ageNanos);
+    counted.failoverEndMillis = 0;
+    failoverNanos = nowNanos - ageNanos;
   }
 
-  public long failovers() {
-    return failovers.sum();
-  }
-
-  /** Its payload rate while it had work, or 0 if it has had too little. */
-  public synchronized double measuredMbps() {
-    return busyTicks < TICKS_FOR_A_SPEED ? 0 : 8000 * busyBytes / busyNanos;
-  }
-
-  /** Whether the fault seems to lie at this end, though some paths have not been tried since. */
-  public synchronized boolean failsEverywhere() {
-    return silentHosts.size() > 1;
+  public synchronized void onReadmitted(long nowNanos) {
+    if (counted.failover != null && counted.failoverEndMillis == 0) {
+      counted.failoverEndMillis =
+          counted.failoverStartMillis + NANOSECONDS.toMillis(nowNanos - failoverNanos);
+    }
   }
 
   public synchronized void onFailedTowards(InetAddress host) {
-    if (!failsEverywhere()) {
+    if (silentHosts.size() < 2) {
       silentHosts.add(host);
     }
   }
@@ -202,8 +210,15 @@ public final class LocalRail {
     return movesLeft > 0 && movesLeft-- > 0;
   }
 
-  synchronized void tick(long tickNanos, long nowNanos) {
+  public synchronized void tick(long tickNanos, long nowNanos) {
     flow.age(nowNanos);
+    if (nowNanos - windowStartNanos >= NOW_WINDOW_NANOS) {
+      long bytes = fetchedBytes.sum();
+      counted.nowMbps =
+          8000.0 * (double) (bytes - counted.fetchedBytes) / (double) (nowNanos - windowStartNanos);
+      counted.fetchedBytes = bytes;
+      windowStartNanos = nowNanos;
+    }
     cappedNanos = allowance.hasRoom() ? 0 : cappedNanos + tickNanos;
     if (tickReplies > 0 || credit.usedBytes() == 0) {
       double sample = (double) tickDelayNanos / Math.max(1, tickReplies) + (double) cappedNanos;
@@ -232,12 +247,12 @@ public final class LocalRail {
   }
 
   private static Flow flowOf(Rail rail, long nowNanos) {
-    Flow flow = new Flow(rail.bandwidthMbps(), rail.latencyMicros(), nowNanos);
-    flow.limitTo(rail.maxRateMbps());
+    Flow flow = new Flow(rail.bandwidthMbps, rail.latencyMicros, nowNanos);
+    flow.limitTo(rail.maxRateMbps);
     return flow;
   }
 
   private static long minCreditBytes(Rail rail) {
-    return Math.max(MIN_CREDIT_BYTES, rail.bandwidthMbps() * CREDIT_BYTES_PER_MBPS);
+    return Math.max(MIN_CREDIT_BYTES, rail.bandwidthMbps * CREDIT_BYTES_PER_MBPS);
   }
 }

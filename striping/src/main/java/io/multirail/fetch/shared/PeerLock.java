@@ -36,10 +36,7 @@ public final class PeerLock {
     nowNanos = clock.getAsLong();
   }
 
-  /**
-   * Makes a change under the lock, dispatches what it allows, then runs what it deferred. Never
-   * throws.
-   */
+  /** Makes the change, dispatches, and runs what was deferred outside the lock. Never throws. */
   public void change(Runnable change) {
     change(change, false);
   }
@@ -52,10 +49,6 @@ public final class PeerLock {
   /** Looks at the peer's state, and changes nothing. */
   public synchronized <T> T read(Supplier<T> look) {
     return look.get();
-  }
-
-  public synchronized void inspect(Runnable look) {
-    look.run();
   }
 
   /** The time at which the current change began. */

@@ -6,9 +6,7 @@ import io.multirail.wire.BatchLayout;
 import java.util.BitSet;
 import java.util.function.IntConsumer;
 
-/**
- * Tracks which blocks of an opened batch are whole, and owns the landing for those that are not.
- */
+/** Tracks which blocks of an opened batch are whole, and owns the landing of the others. */
 final class Assembly {
   final BatchLayout layout;
   final Landing landing;

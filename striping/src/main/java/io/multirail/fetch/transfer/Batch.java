@@ -1,7 +1,10 @@
 package io.multirail.fetch.transfer;
 
 import io.multirail.block.BlockData;
+import io.multirail.fetch.shared.PeerContext;
 import io.multirail.memory.Landing;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.wire.BatchLayout;
 import io.multirail.wire.TransferFrames.Opened;
 import java.util.ArrayDeque;
@@ -11,18 +14,8 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Blocks that are opened together and then fetched as one byte range, slice by slice. Under the
- * peer's lock.
- */
+/** Blocks that are opened together and fetched as one range, in slices. Under the peer's lock. */
 final class Batch {
-  /** Its queue's ear. */
-  interface Owner {
-    void onOver(Batch batch);
-
-    /** Starts these blocks afresh. */
-    void reopen(Order order, List<String> blockIds, int attempt);
-  }
 
   private enum State {
     UNOPENED,
@@ -33,13 +26,13 @@ final class Batch {
   private static final int MAX_OPENS = 8;
   private static final int BUSY_PAUSES_PER_STALL_TIMEOUT = 20;
 
-  final Order order;
+  final Fetch fetch;
   final List<String> blockIds;
-  private final Workplace place;
-  private final Owner owner;
+  private final PeerContext peer;
+  private final WorkQueue queue;
   private final int attempt;
 
-  /** The blocks that the order has not heard of. */
+  /** The blocks that the fetch has not heard of. */
   private final BitSet unsettled = new BitSet();
 
   /** The open, or ranges that are wanted again. They go before the ranges never asked for. */
@@ -55,10 +48,10 @@ final class Batch {
   private long firstBusyNanos;
   private long lastBusyNanos;
 
-  Batch(Workplace place, Owner owner, Order order, List<String> blockIds, int attempt) {
-    this.place = place;
-    this.owner = owner;
-    this.order = order;
+  Batch(PeerContext peer, WorkQueue queue, Fetch fetch, List<String> blockIds, int attempt) {
+    this.peer = peer;
+    this.queue = queue;
+    this.fetch = fetch;
     this.blockIds = blockIds;
     this.attempt = attempt;
     unsettled.set(0, blockIds.size());
@@ -146,14 +139,14 @@ final class Batch {
     BatchLayout layout = reply.layout;
     leaseId = reply.leaseId;
     try {
-      assembly = new Assembly(layout, place.spilling.landings.create(layout, order.destination()));
+      assembly = new Assembly(layout, peer.shared.landings.create(layout, fetch.destination));
     } catch (OutOfMemoryError e) {
-      fail(Order.Fault.LOCAL, "Could not make a place for blocks of " + place.peerName + ": " + e);
+      fail(new Cause(Code.LOCAL_FAULT, "No memory for blocks of " + peer.address + ": " + e));
       return;
     }
     state = State.OPENED;
     if (attempt == 1) {
-      place.onDelivery();
+      peer.onDelivery();
     }
     unaskedBytes = leaseId == Opened.NO_LEASE ? 0 : layout.totalBytes();
     BitSet unavailable = new BitSet();
@@ -165,10 +158,8 @@ final class Batch {
       }
     }
     if (!unavailable.isEmpty()) {
-      report(
-          unavailable,
-          Order.Fault.BLOCK_UNAVAILABLE,
-          place.peerName + " does not give out " + reply.problem);
+      String why = peer.address + " does not give out " + reply.problem;
+      report(unavailable, new Cause(Code.BLOCK_UNAVAILABLE, why));
     }
   }
 
@@ -185,7 +176,7 @@ final class Batch {
   void onLanded(long offset, int bytes) {
     if (!isOver()) {
       busyReplies = 0;
-      place.onDelivery();
+      peer.onDelivery();
       Objects.requireNonNull(assembly).onLanded(offset, bytes, this::deliver);
       if (unsettled.isEmpty()) {
         cancel();
@@ -195,29 +186,29 @@ final class Batch {
 
   /** The server is at a limit, so the next request waits a little. */
   void onBusy(String message) {
-    lastBusyNanos = place.lock.nowNanos();
+    lastBusyNanos = peer.lock.nowNanos();
     firstBusyNanos = busyReplies++ > 0 ? firstBusyNanos : lastBusyNanos;
-    if (lastBusyNanos - firstBusyNanos > place.terms.peerTimeoutNanos) {
-      fail(Order.Fault.PEER_UNREACHED, place.peerName + " stays at a limit: " + message);
+    if (lastBusyNanos - firstBusyNanos > peer.options.peerTimeoutNanos) {
+      fail(new Cause(Code.PEER_SLOW, peer.address + " stays at a limit: " + message));
     }
   }
 
-  void fail(Order.Fault fault, String why) {
+  void fail(Cause why) {
     if (!isOver()) {
-      report((BitSet) unsettled.clone(), fault, why);
+      report((BitSet) unsettled.clone(), why);
       cancel();
     }
   }
 
-  /** Ends the batch without a word to its order. */
+  /** Ends the batch without a word to its fetch. */
   void cancel() {
     if (isOver()) {
       return;
     }
     state = State.OVER;
-    owner.onOver(this);
+    queue.remove(this);
     if (leaseId != Opened.NO_LEASE) {
-      place.releaseLease.accept(leaseId);
+      peer.unsentReleases.add(leaseId);
     }
     freeIfUnused();
   }
@@ -225,37 +216,35 @@ final class Batch {
   /** Starts the unfinished blocks afresh, so that bytes of two leases never mix. */
   void reopen(String why) {
     if (attempt == MAX_OPENS) {
-      fail(
-          Order.Fault.PEER_UNREACHED,
-          "Gave up on " + place.peerName + " after " + MAX_OPENS + " tries: " + why);
+      fail(new Cause(Code.NO_PATH, "Gave up on " + peer.address + " after many tries: " + why));
     } else if (!isOver() && !unsettled.isEmpty()) {
-      owner.reopen(order, idsOf(unsettled), attempt + 1);
+      queue.add(new Batch(peer, queue, fetch, idsOf(unsettled), attempt + 1));
     }
     cancel();
   }
 
   private boolean isBackingOff() {
     return busyReplies > 0
-        && place.lock.nowNanos() - lastBusyNanos
-            < place.terms.stallNanos / BUSY_PAUSES_PER_STALL_TIMEOUT;
+        && peer.lock.nowNanos() - lastBusyNanos
+            < peer.options.stallNanos / BUSY_PAUSES_PER_STALL_TIMEOUT;
   }
 
   private void freeIfUnused() {
     if (isOver() && writers == 0 && assembly != null) {
-      place.lock.afterUnlock(assembly::freeRest);
+      peer.lock.afterUnlock(assembly::freeRest);
     }
   }
 
   private void deliver(int block) {
     unsettled.clear(block);
     BlockData data = Objects.requireNonNull(assembly).handOver(block);
-    place.lock.afterUnlock(() -> order.deliver(blockIds.get(block), data));
+    peer.lock.afterUnlock(() -> fetch.deliver(blockIds.get(block), data));
   }
 
-  private void report(BitSet blocks, Order.Fault fault, String why) {
+  private void report(BitSet blocks, Cause why) {
     if (!blocks.isEmpty()) {
       unsettled.andNot(blocks);
-      place.lock.afterUnlock(() -> order.fail(idsOf(blocks), fault, why));
+      peer.lock.afterUnlock(() -> fetch.fail(idsOf(blocks), why));
     }
   }
 

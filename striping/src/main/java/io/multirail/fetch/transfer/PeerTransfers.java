@@ -2,14 +2,11 @@ package io.multirail.fetch.transfer;
 
 import io.multirail.block.Destination;
 import io.multirail.fetch.connection.Request;
-import io.multirail.fetch.shared.BlockSizes;
-import io.multirail.fetch.shared.PeerLock;
-import io.multirail.fetch.shared.SpillCredit;
-import io.multirail.fetch.shared.Terms;
+import io.multirail.fetch.shared.PeerContext;
+import io.multirail.rail.Cause;
 import io.multirail.wire.Protocol;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,36 +15,20 @@ import org.jspecify.annotations.Nullable;
  * asks again for what was lost. It knows nothing of paths. Under the peer's lock.
  */
 public final class PeerTransfers {
-  private final Workplace place;
+  private final PeerContext peer;
   private final WorkQueue work = new WorkQueue();
   private final Predicate<Batch> mayAskForSlice = this::mayAskForSlice;
-  private final Batch.Owner batchEvents =
-      new Batch.Owner() {
-        @Override
-        public void onOver(Batch batch) {
-          work.remove(batch);
-        }
 
-        @Override
-        public void reopen(Order order, List<String> blockIds, int attempt) {
-          work.add(new Batch(place, this, order, blockIds, attempt));
-        }
-      };
-
-  public PeerTransfers(
-      Terms terms,
-      PeerLock lock,
-      String peerName,
-      SpillCredit spilling,
-      BlockSizes sizes,
-      LongConsumer releaseLease) {
-    place = new Workplace(terms, lock, peerName, spilling, sizes, releaseLease);
+  public PeerTransfers(PeerContext peer) {
+    this.peer = peer;
   }
 
-  public void add(Order order, List<String> blockIds) {
-    for (int at = 0; at < blockIds.size(); at += Protocol.MAX_BLOCKS_PER_OPEN) {
+  /** The fetch is asked here, under the lock, so that its task's end cannot miss it. */
+  public void add(Fetch fetch, List<String> blockIds) {
+    fetch.peer = peer;
+    for (int at = 0; at < blockIds.size() && !fetch.isOver(); at += Protocol.MAX_BLOCKS_PER_OPEN) {
       int end = Math.min(blockIds.size(), at + Protocol.MAX_BLOCKS_PER_OPEN);
-      work.add(new Batch(place, batchEvents, order, blockIds.subList(at, end), 1));
+      work.add(new Batch(peer, work, fetch, blockIds.subList(at, end), 1));
     }
   }
 
@@ -79,18 +60,19 @@ public final class PeerTransfers {
    */
   public Request takeOpen(int eagerBytes, int hopedBytes) {
     Batch batch = Objects.requireNonNull(work.first(Batch::needsOpen));
-    Destination destination = batch.order.destination();
+    Destination destination = batch.fetch.destination;
     int maxBytes = eagerBytes;
     int expectedBytes = eagerBytes;
-    if (!batch.mayComeWithOpen() || !place.spilling.hasPlaceFor(eagerBytes, destination)) {
+    if (!batch.mayComeWithOpen() || !peer.shared.hasPlaceFor(eagerBytes, destination)) {
       maxBytes = 0;
     } else if (hopedBytes > eagerBytes
         && destination != Destination.DISK
-        && place.spilling.landings.roomBytes() > hopedBytes) {
+        && peer.shared.landings.roomBytes() > hopedBytes) {
       maxBytes = hopedBytes;
-      expectedBytes = (int) Math.min(hopedBytes, place.sizes.expectedBytes(batch.blockIds.size()));
+      expectedBytes =
+          (int) Math.min(hopedBytes, peer.shared.meanBlockBytes * batch.blockIds.size());
     }
-    return new PieceRequest(place, batch, batch.takeOpen(), maxBytes, expectedBytes);
+    return new PieceRequest(peer, batch, batch.takeOpen(), maxBytes, expectedBytes);
   }
 
   /** The next slice, or null if the spill disk has just run out of credit. */
@@ -101,36 +83,31 @@ public final class PeerTransfers {
     }
     Piece slice = batch.takeSlice(maxBytes);
     work.onAsked(batch, slice.bytes);
-    return new PieceRequest(place, batch, slice, slice.bytes, slice.bytes);
+    return new PieceRequest(peer, batch, slice, slice.bytes, slice.bytes);
   }
 
-  public @Nullable Order oldestOrder() {
+  public @Nullable Fetch oldestFetch() {
     Batch batch = work.first(any -> true);
-    return batch == null ? null : batch.order;
+    return batch == null ? null : batch.fetch;
   }
 
-  public void cancel(Object task) {
+  public void cancel(TaskTally task) {
     work.allOf(task).forEach(Batch::cancel);
   }
 
-  public void fail(Order order, Order.Fault fault, String why) {
-    work.allOf(order.task()).stream()
-        .filter(batch -> batch.order.equals(order))
-        .forEach(batch -> batch.fail(fault, why));
+  public void fail(Fetch fetch, Cause why) {
+    work.allOf(fetch.task).stream()
+        .filter(batch -> batch.fetch.equals(fetch))
+        .forEach(batch -> batch.fail(why));
   }
 
-  /** That time, or the last delivery's if that came later. Any thread may ask. */
-  public long lastDeliveryAfter(long nanos) {
-    return place.lastDeliveryAfter(nanos);
-  }
-
-  public void failAll(Order.Fault fault, String why) {
-    work.all().forEach(batch -> batch.fail(fault, why));
+  public void failAll(Cause why) {
+    work.all().forEach(batch -> batch.fail(why));
   }
 
   private boolean mayAskForSlice(Batch batch) {
     return batch.needsSlice()
         && (!batch.spills()
-            || (place.heldUpSpills == 0 && place.spilling.credit.admitsOrQueues(place.lock)));
+            || (peer.heldUpSpills == 0 && peer.shared.spillCredit.admitsOrQueues(peer.lock)));
   }
 }

@@ -2,7 +2,10 @@ package io.multirail.fetch.transfer;
 
 import io.multirail.block.Destination;
 import io.multirail.fetch.connection.Request;
+import io.multirail.fetch.shared.PeerContext;
 import io.multirail.memory.Landing;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import io.multirail.wire.TransferFrames;
 import io.multirail.wire.TransferFrames.Failed;
 import io.multirail.wire.TransferFrames.Opened;
@@ -13,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One request for a piece of a batch, and what its reply does to it. Under the peer's lock. */
 final class PieceRequest implements Request {
-  private final Workplace place;
+  private final PeerContext peer;
   private final Batch batch;
   private final Piece piece;
 
@@ -32,8 +35,8 @@ final class PieceRequest implements Request {
   /** Set while its reply is the one that lands. */
   private Landing.@Nullable Writer writer;
 
-  PieceRequest(Workplace place, Batch batch, Piece piece, int maxBytes, int expectedBytes) {
-    this.place = place;
+  PieceRequest(PeerContext peer, Batch batch, Piece piece, int maxBytes, int expectedBytes) {
+    this.peer = peer;
     this.batch = batch;
     this.piece = piece;
     this.maxBytes = maxBytes;
@@ -71,7 +74,7 @@ final class PieceRequest implements Request {
 
   @Override
   public Landing.@Nullable Writer onReplyBegan(@Nullable Opened opened, int bytes) {
-    boolean hasPlace = !heldUp || place.spilling.hasPlaceFor(bytes, Destination.DISK);
+    boolean hasPlace = !heldUp || peer.shared.hasPlaceFor(bytes, Destination.DISK);
     stopAwaiting();
     if (!hasPlace) {
       wantAgainIfOnly(0);
@@ -80,13 +83,13 @@ final class PieceRequest implements Request {
     claimed = batch.claim(piece);
     if (!claimed) {
       if (opened != null && opened.leaseId != Opened.NO_LEASE) {
-        place.releaseLease.accept(opened.leaseId);
+        peer.unsentReleases.add(opened.leaseId);
       }
       return null;
     }
     if (opened != null) {
-      place.sizes.note(opened.layout);
-      if (bytes > 0 && !place.spilling.hasPlaceFor(bytes, batch.order.destination())) {
+      peer.shared.noteSizes(opened.layout);
+      if (bytes > 0 && !peer.shared.hasPlaceFor(bytes, batch.fetch.destination)) {
         batch.reopen("this process had no place for its bytes");
         return null;
       }
@@ -107,7 +110,7 @@ final class PieceRequest implements Request {
   }
 
   @Override
-  public boolean onReplyEnded(boolean whole) {
+  public boolean onReplyEnded(boolean whole, String railName) {
     Landing.Writer written = writer;
     if (written == null) {
 
@@ -116,6 +119,7 @@ final class PieceRequest implements Request {
     writer = null;
     // Not once its task has ended, or the totals would move after that task's last report.
     boolean ofUse = whole && !batch.isOver();
+    batch.fetch.task.count(railName, ofUse ? payloadBytes : 0);
     if (ofUse && written instanceof StagedReply) {
       spill((StagedReply) written);
     } else if (whole) {
@@ -135,9 +139,8 @@ final class PieceRequest implements Request {
       } else if (reply.code == Failed.LEASE_GONE) {
         batch.reopen(reply.message);
       } else {
-        batch.fail(
-            Order.Fault.BLOCK_UNAVAILABLE,
-            place.peerName + " could not read a block: " + reply.message);
+        String why = peer.address + " could not read a block: " + reply.message;
+        batch.fail(new Cause(Code.BLOCK_UNAVAILABLE, why));
       }
     }
     onLost();
@@ -153,7 +156,7 @@ final class PieceRequest implements Request {
   public void onHeldUp() {
     if (spillCreditBytes > 0 && !claimed) {
       heldUp = true;
-      place.heldUpSpills++;
+      peer.heldUpSpills++;
     }
     holdSpillCredit(0);
   }
@@ -166,7 +169,7 @@ final class PieceRequest implements Request {
   private void stopAwaiting() {
     piece.onNoLongerAwaited();
     holdSpillCredit(0);
-    place.heldUpSpills -= heldUp ? 1 : 0;
+    peer.heldUpSpills -= heldUp ? 1 : 0;
   }
 
   private void wantAgainIfOnly(int unanswered) {
@@ -181,14 +184,14 @@ final class PieceRequest implements Request {
     Runnable write =
         () -> {
           Throwable failure = staged.writeTo(file, start());
-          place.lock.change(() -> onStored(failure));
+          peer.lock.change(() -> onStored(failure));
         };
-    place.lock.afterUnlock(
+    peer.lock.afterUnlock(
         () -> {
           try {
             Objects.requireNonNull(file.disk()).execute(write);
           } catch (RejectedExecutionException | OutOfMemoryError noThread) {
-            place.lock.change(() -> onStored(noThread));
+            peer.lock.change(() -> onStored(noThread));
           }
         });
   }
@@ -200,7 +203,7 @@ final class PieceRequest implements Request {
     if (failure == null) {
       batch.onLanded(start(), payloadBytes);
     } else {
-      batch.fail(Order.Fault.LOCAL, "Could not write a spill file: " + failure);
+      batch.fail(new Cause(Code.LOCAL_FAULT, "Could not write a spill file: " + failure));
     }
   }
 
@@ -217,7 +220,7 @@ final class PieceRequest implements Request {
 
   private void holdSpillCredit(int bytes) {
     if (bytes != spillCreditBytes) {
-      place.spilling.credit.take((long) bytes - spillCreditBytes);
+      peer.shared.spillCredit.take((long) bytes - spillCreditBytes);
       spillCreditBytes = bytes;
     }
   }

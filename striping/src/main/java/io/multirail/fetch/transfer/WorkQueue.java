@@ -17,13 +17,13 @@ final class WorkQueue {
   private static final int MAX_TURNS_IN_A_ROW = 8;
 
   private static final class Task {
-    final Object key;
+    final TaskTally key;
     final List<Batch> admitted = new ArrayList<>();
     final ArrayDeque<Batch> waiting = new ArrayDeque<>();
     long turnBytes;
     int turnsInARow;
 
-    Task(Object key) {
+    Task(TaskTally key) {
       this.key = key;
     }
 
@@ -104,9 +104,9 @@ final class WorkQueue {
     return all;
   }
 
-  List<Batch> allOf(Object task) {
+  List<Batch> allOf(TaskTally task) {
     List<Batch> all = all();
-    all.removeIf(batch -> !batch.order.task().equals(task));
+    all.removeIf(batch -> !batch.fetch.task.equals(task));
     return all;
   }
 
@@ -119,11 +119,11 @@ final class WorkQueue {
 
   private Task taskOf(Batch batch) {
     for (int i = 0; i < tasks.size(); i++) {
-      if (tasks.get(i).key.equals(batch.order.task())) {
+      if (tasks.get(i).key.equals(batch.fetch.task)) {
         return tasks.get(i);
       }
     }
-    Task task = new Task(batch.order.task());
+    Task task = new Task(batch.fetch.task);
     tasks.add(task);
     return task;
   }

@@ -2,14 +2,15 @@ package io.multirail.fetch.path;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.fetch.shared.PathFailure;
+import io.multirail.rail.Cause;
+import io.multirail.rail.Cause.Code;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class PathHealthTest {
   private static final long STALL = 1_000;
-  private static final PathFailure SILENT = new PathFailure(PathFailure.Kind.SILENT, "silent");
+  private static final Cause SILENT = new Cause(Code.SILENT, "silent");
 
   private long now;
 

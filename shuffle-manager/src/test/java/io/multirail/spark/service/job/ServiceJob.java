@@ -94,7 +94,7 @@ public final class ServiceJob extends SparkListener {
       return all;
     }
     RailTotals plugin = MultirailShuffleManager.totals();
-    plugin.rails().forEach(rail -> all.put(rail.name(), rail.traffic().fetchedBytes()));
+    plugin.rails().forEach(rail -> all.put(rail.name, rail.fetchedBytes));
     all.put("railBytes", plugin.fetchedBytes(BlockKind.SHUFFLE));
     all.put("fallbackBytes", plugin.fallbackBytes());
     return all;

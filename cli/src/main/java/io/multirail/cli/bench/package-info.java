@@ -1,0 +1,2 @@
+/** {@code bench}: what the paths to peers carry. */
+package io.multirail.cli.bench;

@@ -1,0 +1,2 @@
+/** {@code explain}: the paths between two saved hosts. */
+package io.multirail.cli.explain;

@@ -1,0 +1,2 @@
+/** {@code import-mca}: Open MPI's parameters as settings. */
+package io.multirail.cli.mca;

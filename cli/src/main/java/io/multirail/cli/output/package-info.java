@@ -1,0 +1,2 @@
+/** Tables and JSON. */
+package io.multirail.cli.output;

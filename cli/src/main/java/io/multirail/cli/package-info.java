@@ -1,0 +1,2 @@
+/** The entry point of the command. Each subcommand has a package. */
+package io.multirail.cli;

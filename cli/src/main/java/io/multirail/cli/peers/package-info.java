@@ -1,0 +1,2 @@
+/** Finds, probes, measures and compares peers. */
+package io.multirail.cli.peers;

@@ -1,0 +1,2 @@
+/** {@code rails}: what becomes of each port. */
+package io.multirail.cli.rails;

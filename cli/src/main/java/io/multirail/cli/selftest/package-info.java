@@ -1,0 +1,2 @@
+/** {@code selftest}: transfers whose every byte is checked. */
+package io.multirail.cli.selftest;

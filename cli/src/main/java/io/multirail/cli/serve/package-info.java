@@ -1,0 +1,2 @@
+/** {@code serve}: test data for the other commands. */
+package io.multirail.cli.serve;

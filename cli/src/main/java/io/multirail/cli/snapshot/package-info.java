@@ -1,0 +1,2 @@
+/** {@code snapshot}: saves a host's description. */
+package io.multirail.cli.snapshot;

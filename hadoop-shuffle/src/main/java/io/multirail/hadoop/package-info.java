@@ -1,0 +1,2 @@
+/** MapReduce's shuffle: the reducer's plugin and the NodeManager's handler. */
+package io.multirail.hadoop;

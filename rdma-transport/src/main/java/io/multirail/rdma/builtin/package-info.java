@@ -1,0 +1,2 @@
+/** The project's own JNI binding. */
+package io.multirail.rdma.builtin;

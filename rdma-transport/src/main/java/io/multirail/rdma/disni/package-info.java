@@ -1,0 +1,2 @@
+/** The binding over DiSNI. */
+package io.multirail.rdma.disni;

@@ -1,0 +1,2 @@
+/** RDMA rails: their threads, listeners and connections. */
+package io.multirail.rdma;

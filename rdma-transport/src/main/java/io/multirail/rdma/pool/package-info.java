@@ -1,0 +1,2 @@
+/** Pinned memory, and its budget. */
+package io.multirail.rdma.pool;

@@ -1,0 +1,2 @@
+/** What the transport needs of a verbs binding. */
+package io.multirail.rdma.verbs;

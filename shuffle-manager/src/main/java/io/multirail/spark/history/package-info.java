@@ -1,0 +1,2 @@
+/** Reads the records of an event log back, for the history server. */
+package io.multirail.spark.history;

@@ -1,0 +1,2 @@
+/** Holds only the one class that stored event logs name. */
+package io.multirail.spark.internal;

@@ -1,0 +1,2 @@
+/** The driver's incidents, warnings and event-log records. */
+package io.multirail.spark.monitor;

@@ -1,0 +1,2 @@
+/** What executors report, and the sums of that. */
+package io.multirail.spark.report;

@@ -1,0 +1,2 @@
+/** Finds an executor's blocks for its peers. */
+package io.multirail.spark.serve;

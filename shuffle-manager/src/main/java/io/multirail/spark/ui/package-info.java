@@ -1,0 +1,2 @@
+/** The Rails tab, with its JSON and its Prometheus text. */
+package io.multirail.spark.ui;

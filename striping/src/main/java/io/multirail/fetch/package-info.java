@@ -1,0 +1,2 @@
+/** The fetching half: sessions, deadlines, and the dispatch of each peer. */
+package io.multirail.fetch;

@@ -1,0 +1,2 @@
+/** What the parts of a fetcher share: two contexts, the lock, credit and budgets. */
+package io.multirail.fetch.shared;

@@ -1,0 +1,2 @@
+/** Batches of blocks and their slices. Nothing here knows of paths. */
+package io.multirail.fetch.transfer;

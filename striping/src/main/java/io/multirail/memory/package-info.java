@@ -1,0 +1,2 @@
+/** Where bytes are held: budgeted pages, spill files and bounded maps. */
+package io.multirail.memory;

@@ -1,0 +1,2 @@
+/** What an engine tells of itself at one moment. */
+package io.multirail.status;

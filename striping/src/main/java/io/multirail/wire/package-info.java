@@ -1,0 +1,2 @@
+/** The frames and advertisements that docs/dev/protocol.md describes. */
+package io.multirail.wire;

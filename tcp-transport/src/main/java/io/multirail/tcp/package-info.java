@@ -1,0 +1,2 @@
+/** TCP rails on Netty, in clear or under TLS. */
+package io.multirail.tcp;
