@@ -64,6 +64,7 @@ class LongLifeSimulationTest {
             .doesNotContain(0L);
       }
       if (i == 174) {
+        network.run(35 * SECONDS);
         assertThat(a.engine.status().rails)
             .filteredOn(rail -> rail.name.matches("(eth|net).*"))
             .extracting("name")

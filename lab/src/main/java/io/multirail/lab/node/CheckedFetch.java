@@ -40,8 +40,8 @@ final class CheckedFetch implements FetchListener {
       return outcome;
     } catch (ExecutionException e) {
       FetchException failure = (FetchException) Objects.requireNonNull(e.getCause());
-      return new Outcome(
-          System.nanoTime() - startNanos, failure.reason + ": " + failure.getMessage());
+      String kind = (failure.isPeerUnreached() ? "UNREACHED " : "") + failure.reason.code.name();
+      return new Outcome(System.nanoTime() - startNanos, kind + ": " + failure.getMessage());
     }
   }
 

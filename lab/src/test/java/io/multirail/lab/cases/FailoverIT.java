@@ -38,7 +38,7 @@ class FailoverIT extends TwoHosts {
     startFetchOver(48 * MIB, "eth0", "eth1");
     serverNics.forEach(Nic::cut);
     Outcome outcome = a.awaitFetch();
-    assertThat(outcome.failure()).startsWith("NO_PATH");
+    assertThat(outcome.failure()).startsWith("UNREACHED");
     assertThat(outcome.time()).isBetween(peerTimeout, peerTimeout.multipliedBy(5));
     assertThat(a.rails()).as("A is alive, so it heard of the failure once").isNotEmpty();
   }

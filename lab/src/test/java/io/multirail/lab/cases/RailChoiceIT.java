@@ -98,7 +98,7 @@ class RailChoiceIT extends TwoHosts {
     startFetchOver(64 * MIB, "eth1");
     hostB.nic("eth1").cut();
 
-    assertThat(a.awaitFetch().failure()).startsWith("NO_PATH");
+    assertThat(a.awaitFetch().failure()).startsWith("UNREACHED");
     assertThat(sent.bytes("mgmt")).isLessThan(CHATTER_BYTES);
     assertThat(hostB.configure("ss -Hltn")).doesNotContain(hostB.nic("mgmt").address());
     assertThat(of("mgmt", a.rails()).reason()).contains("exclude");

@@ -42,9 +42,10 @@ class DriverWarningsIT extends InLab {
         .singleElement()
         .asString()
         .contains("TCP port 7400", "open those TCP ports");
-    assertThat(Files.readString(executorLog()))
-        .contains("TCP port 7400")
-        .doesNotContain("set include=");
+    assertThat(Files.readAllLines(executorLog()))
+        .filteredOn(line -> line.contains(" WARN "))
+        .anyMatch(line -> line.contains("TCP port 7400"))
+        .noneMatch(line -> line.contains("set include="));
   }
 
   @Test

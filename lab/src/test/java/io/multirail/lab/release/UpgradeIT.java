@@ -134,7 +134,8 @@ class UpgradeIT extends InLab {
 
       Set<String> names =
           new TreeSet<>(Json.members(JsonParser.parseString(get("4040/rails/json"))));
-      Pattern.compile("multirail_\\w+|\\w+(?==\")")
+      // Spark names a timer after each listener's class, which is io_multirail_... there.
+      Pattern.compile("(?<!io_)multirail_\\w+|\\w+(?==\")")
           .matcher(get("4040/rails/prometheus") + get("4040/metrics/prometheus/"))
           .results()
           .forEach(name -> names.add(name.group()));

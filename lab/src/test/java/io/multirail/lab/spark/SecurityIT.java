@@ -34,7 +34,7 @@ final class SecurityIT {
   @Test
   void networkCrypto() throws IOException {
     String key = "spark.network.crypto.enabled";
-    assertRefusals(Submission.onRails(MIDDLE).set(key, true), MIDDLE, "NO_PATH", key);
+    assertRefusals(Submission.onRails(MIDDLE).set(key, true), MIDDLE, "UNREACHED", key);
   }
 
   @LongRun
@@ -43,7 +43,7 @@ final class SecurityIT {
     String key = "spark.authenticate.enableSaslEncryption";
     Submission submission =
         Submission.onRails(OLDEST).set(key, true).set("spark.io.encryption.enabled", true);
-    assertRefusals(submission, OLDEST, "NO_PATH", key);
+    assertRefusals(submission, OLDEST, "UNREACHED", key);
   }
 
   @LongRun
@@ -77,13 +77,13 @@ final class SecurityIT {
           .contains(
               "member=bytes",
               "cachedBlock=bytes",
-              "othersShuffle=NO_PATH",
-              "othersCache=NO_PATH",
+              "othersShuffle=UNREACHED",
+              "othersCache=UNREACHED",
               "tempFile=BLOCK_UNAVAILABLE",
               "wholeFile=BLOCK_UNAVAILABLE",
               "pastTheEnd=BLOCK_UNAVAILABLE",
-              "wrongSecret=NO_PATH",
-              "noSecret=NO_PATH",
+              "wrongSecret=UNREACHED",
+              "noSecret=UNREACHED",
               "plaintext=" + plaintextGets);
       spark.run("large").equalsStock(release).wasStriped();
       spark.run("cached").movedByRail("CACHED", 1);

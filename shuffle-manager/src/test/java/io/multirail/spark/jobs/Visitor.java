@@ -130,7 +130,9 @@ final class Visitor {
 
             @Override
             public void onFailure(List<String> ids, FetchException cause) {
-              outcome.complete(cause.reason.code.name() + " (" + cause.getMessage() + ")");
+              String kind =
+                  (cause.isPeerUnreached() ? "UNREACHED " : "") + cause.reason.code.name();
+              outcome.complete(kind + " (" + cause.getMessage() + ")");
             }
           });
       return outcome.join();
