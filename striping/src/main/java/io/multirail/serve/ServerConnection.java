@@ -128,20 +128,24 @@ final class ServerConnection implements ConnectionHandler {
       byte[] mac = HandshakeFrames.decodeProof(fields);
       knownRevision.set(HandshakeFrames.decodeKnownRevision(fields));
       // Judged after the padding, since closing on unread bytes could cost the peer our refusal.
-      return () -> welcome(greeted.hello, greeted.verify(mac), payloadBytes);
+      return () -> welcome(greeted, greeted.verify(mac), payloadBytes);
     } else {
       throw new ProtocolException("a " + type + " frame is out of place in the handshake");
     }
     return PayloadSink.DISCARD;
   }
 
-  private void welcome(HandshakeFrames.Hello hello, byte[] mac, int probeBytes) {
+  private void welcome(ServerHandshake greeted, byte[] mac, int probeBytes) {
     sinceNanos = server.nowNanos();
     decoder.trustPeer();
     connection.send(
         new HandshakeFrames.Welcome(mac, server.options.maxSliceBytes).encode(probeBytes));
-    responder = server.admit(this, hello, entrance.servedBytes);
+    responder = server.admit(this, greeted.hello, entrance.servedBytes);
     server.bringUpToDate(this);
+    // Only now would the end of its application close it.
+    if (greeted.isOutdated()) {
+      close();
+    }
   }
 
   private void onRequest(Responder answers, FrameType type, Fields fields) throws IOException {

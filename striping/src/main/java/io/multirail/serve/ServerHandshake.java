@@ -14,10 +14,12 @@ final class ServerHandshake {
   final Hello hello;
   private final byte[] nonce = Proofs.randomBytes(HandshakeFrames.NONCE_BYTES);
   private final Proofs proofs;
+  private final Security security;
 
   ServerHandshake(Hello hello, UUID processId, Security security, byte[] channelBinding)
       throws CausedException {
     this.hello = hello;
+    this.security = security;
     if (!hello.serverId.equals(processId)) {
       throw new CausedException(Code.OTHER_PROCESS, "another process answers at that address", "");
     }
@@ -41,5 +43,10 @@ final class ServerHandshake {
       throw new CausedException(Code.WRONG_SECRET, "authentication failed: " + why, "");
     }
     return proofs.ofServer();
+  }
+
+  /** Whether its application has ended since the hello. */
+  boolean isOutdated() {
+    return security.secretOf(hello.appId).isEmpty();
   }
 }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,11 +34,13 @@ class ServerGuardsTest extends LoopbackBed {
   private static final int MAX_STRANGERS = 16;
 
   private final List<RawPeer> peers = new ArrayList<>();
+  private final Map<String, byte[]> secrets =
+      new ConcurrentHashMap<>(Map.of("app", SECRET, "other", OTHER_SECRET));
   private Engine server;
 
   @BeforeEach
   void startServer() throws IOException {
-    Map<String, byte[]> secrets = Map.of("app", SECRET, "other", OTHER_SECRET);
+
     Security security = Security.withSecrets(id -> Optional.ofNullable(secrets.get(id)));
     Map<String, String> settings =
         Map.of("stallTimeout", "400ms", "maxConnections", "" + MAX_STRANGERS);
@@ -185,6 +188,18 @@ class ServerGuardsTest extends LoopbackBed {
 
     assertThat(ended.awaitClose()).isEmpty();
     assertThat(usage(Usage.Of.LEASES)).isOne();
+  }
+
+  @Test
+  void anApplicationThatEndsInMidHandshakeIsHungUpOn() throws IOException {
+    RawPeer late = connect();
+    ByteBuffer proof = late.prove("other", OTHER_SECRET);
+
+    secrets.remove("other");
+    server.forget("other");
+    late.send(proof);
+
+    assertThat(late.awaitClose()).allMatch(frame -> frame.type() == FrameType.WELCOME);
   }
 
   @Test
