@@ -269,6 +269,9 @@ class FaultSimulationTest {
         }
       }
       case 10 -> {
+        // Unable to ask for routes, the fetcher holds back all rails but the job's own.
+        IntStream.range(1, network.wires.size())
+            .forEach(other -> outages.add(new Outage(other, null, now + nanos)));
         fetcher.host.lacksDescriptors = true;
         network.clock.after(nanos, () -> fetcher.host.lacksDescriptors = false);
       }

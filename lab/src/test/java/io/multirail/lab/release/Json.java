@@ -34,6 +34,9 @@ final class Json {
       for (int i = 0; i < json.getAsJsonArray().size(); i++) {
         collect(path + "/" + i, json.getAsJsonArray().get(i), into);
       }
+    } else if (json.isJsonPrimitive() && json.getAsJsonPrimitive().isNumber()) {
+      // JSON has one kind of number, so 1.0 is 1.
+      into.put(path, json.getAsBigDecimal().stripTrailingZeros().toPlainString());
     } else {
       into.put(path, json.toString());
     }
