@@ -1,10 +1,10 @@
 #!/bin/sh
-# Compiles the route look-up into FOLDER/linux-ARCH/, for each architecture that has a compiler here.
+# Compiles the calls into the kernel into FOLDER/linux-ARCH/, for each architecture that has a compiler here.
 #
 #   JAVA_HOME=... build.sh FOLDER
 set -eu
 folder=$1
-source=$(dirname "$0")/routes.c
+sources=$(dirname "$0")
 
 rm -rf "$folder"/linux-*
 for target in x86_64:amd64 aarch64:aarch64; do
@@ -15,7 +15,7 @@ for target in x86_64:amd64 aarch64:aarch64; do
   if command -v "$compiler" >/dev/null && echo '#include <linux/netlink.h>' | "$compiler" -E - >/dev/null 2>&1; then
     mkdir -p "$into"
     "$compiler" -std=gnu11 -O2 -Wall -Wextra -Wno-unused-parameter -shared -fPIC -fvisibility=hidden -s \
-      -I"$JAVA_HOME/include" -I"$JAVA_HOME/include/linux" "$source" -o "$into/libmultirail-routes.so"
+      -I"$JAVA_HOME/include" -I"$JAVA_HOME/include/linux" "$sources"/*.c -o "$into/libmultirail-host.so"
   fi
 done
 if ! ls "$folder"/linux-* >/dev/null 2>&1; then

@@ -71,6 +71,8 @@ public final class Keys {
   public static final Setting<Boolean> FALLBACK = declare("fallback", "true", Values::bool);
   public static final Setting<Boolean> SHUFFLE_ONLY = declare("shuffleOnly", "false", Values::bool);
   public static final Setting<Boolean> DRIVER_RAILS = declare("driverRails", "false", Values::bool);
+  public static final Setting<WriterKind> WRITER =
+      declare("writer", "lean", Values.choice(WriterKind.class));
   public static final Setting<String> HOST_FILE = declare("hostFile", "", Function.identity());
   public static final Setting<String> APPLICATION_FILE =
       declare("applicationFile", "", Function.identity());

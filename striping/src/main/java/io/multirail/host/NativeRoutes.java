@@ -1,19 +1,13 @@
 package io.multirail.host;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** The calls of {@code routes.c}. Any thread may make them, after {@link #require}. */
+/** The calls of {@code routes.c}. Any thread may make them, after {@link HostLibrary#require}. */
 final class NativeRoutes {
   /** Those of a process that is short of something, and of an interface that has just gone. */
   private static final Set<Integer> PASSING_ERRORS =
       Set.of(4, 11, 12, 19, 23, 24, 98, 99, 100, 101, 105, 113);
-
-  /** Why the library does not load; empty once it has. */
-  private static @Nullable String absence;
 
   private NativeRoutes() {}
 
@@ -35,29 +29,5 @@ final class NativeRoutes {
     throw PASSING_ERRORS.contains(-result)
         ? new IOException(why)
         : new RouteLookup.UnavailableException(why);
-  }
-
-  static synchronized void require() throws IOException {
-    if (absence == null) {
-      absence = load();
-    }
-    if (!absence.isEmpty()) {
-      throw new RouteLookup.UnavailableException(absence);
-    }
-  }
-
-  private static String load() throws IOException {
-    String platform = BundledLibrary.platform();
-    Path folder = Path.of(System.getProperty("java.io.tmpdir"));
-    if (!Files.isWritable(folder)) {
-      return "java.io.tmpdir, " + folder + ", is not writable";
-    }
-    try {
-      boolean loaded =
-          BundledLibrary.load(NativeRoutes.class, platform + "/libmultirail-routes.so");
-      return loaded ? "" : "this jar was built without a C compiler for " + platform;
-    } catch (UnsatisfiedLinkError e) {
-      return "its library does not load, as when java.io.tmpdir is mounted noexec";
-    }
   }
 }

@@ -61,7 +61,7 @@ final class Netlink {
 
   /** Each message of the answer, from its fixed part on. */
   List<ByteBuffer> ask(int expectedBytes) throws IOException, Refusal {
-    NativeRoutes.require();
+    HostLibrary.require();
     byte[] answer = new byte[expectedBytes];
     request.putInt(0, request.position());
     int length = NativeRoutes.ask(Arrays.copyOf(request.array(), request.position()), answer);

@@ -207,7 +207,9 @@ public final class CandidatePort {
       return Math.min(4 * members, MAX_LINKS_ON_BOND);
     }
     if (address.isRouted()) {
-      return MAX_LINKS_BY_SPEED; // Routers may hash each flow onto one of several uplinks.
+      return verbs
+          ? MAX_LINKS_BY_SPEED
+          : MAX_LINKS_ON_BOND; // Routers may hash each flow onto one of several uplinks.
     }
     if (verbs) {
       return Math.min(1 + (bandwidthMbps() - 1) / MBPS_PER_QUEUE_PAIR, MAX_LINKS_BY_SPEED);

@@ -48,12 +48,15 @@ public abstract class Block {
   /** The same, for a source that must check each descriptor: its owner, say. */
   public static Block ofFile(Path file, long offset, long length, FileOpener opener)
       throws IOException {
-    return new FileBlock(new FileVersion(file), offset, length, opener);
+    return new FileBlock(new FileVersion(file), offset, length, opener, false);
   }
 
-  /** The same, for a source that has just found that version to be current. */
-  public static Block ofFile(FileVersion file, long offset, long length) throws IOException {
-    return new FileBlock(file, offset, length, FileBlock.PLAIN);
+  /**
+   * A range of a version that the source has just found current, of a file that is only ever
+   * replaced whole. After that, reads either fail or give this version.
+   */
+  public static Block ofSealedFile(FileVersion file, long offset, long length) throws IOException {
+    return new FileBlock(file, offset, length, FileBlock.PLAIN, true);
   }
 
   /** The buffer's remaining bytes, which must never change. */

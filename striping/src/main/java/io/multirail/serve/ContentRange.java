@@ -15,7 +15,8 @@ final class ContentRange extends ReplyPart {
   }
 
   @Override
-  void read(OpenFiles files, SendMemory card, boolean justFound) throws IOException {
+  void read(OpenFiles files, ReadAhead ahead, SendMemory card, boolean justFound)
+      throws IOException {
     int done = 0;
     for (ByteBuffer into : memory) {
       while (into.hasRemaining()) {

@@ -16,7 +16,8 @@ final class CopiedRange extends ReplyPart {
   }
 
   @Override
-  void read(OpenFiles files, SendMemory card, boolean justFound) throws IOException {
+  void read(OpenFiles files, ReadAhead ahead, SendMemory card, boolean justFound)
+      throws IOException {
     List<ByteBuffer> targets = memory;
     if (targets.isEmpty()) {
       targets = List.of(ByteBuffer.allocate(count));

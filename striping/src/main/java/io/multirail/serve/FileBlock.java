@@ -2,6 +2,7 @@ package io.multirail.serve;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.util.BitSet;
 
 /** A range of one version of a file. */
 final class FileBlock extends Block {
@@ -10,10 +11,19 @@ final class FileBlock extends Block {
 
   final FileVersion version;
   final FileOpener opener;
-  private final long start;
+  final long start;
 
-  FileBlock(FileVersion version, long start, long length, FileOpener opener) throws IOException {
+  /**
+   * Its file may be replaced, but is never written to again. So an open descriptor needs no check.
+   */
+  final boolean sealed;
+
+  private final BitSet askedParts = new BitSet(0);
+
+  FileBlock(FileVersion version, long start, long length, FileOpener opener, boolean sealed)
+      throws IOException {
     super(length);
+    this.sealed = sealed;
     this.start = start;
     this.opener = opener;
     this.version = version;
@@ -26,5 +36,12 @@ final class FileBlock extends Block {
   @Override
   ReplyPart part(long offset, int count) {
     return new FileRange(this, start + offset, count);
+  }
+
+  /** True once for each of the parts in which {@link ReadAhead} loads it. */
+  synchronized boolean isFirstAskFor(int part) {
+    boolean first = !askedParts.get(part);
+    askedParts.set(part);
+    return first;
   }
 }

@@ -31,26 +31,33 @@ final class FileRange extends ReplyPart {
   }
 
   @Override
-  void read(OpenFiles files, SendMemory card, boolean justFound) throws IOException {
+  void read(OpenFiles files, ReadAhead ahead, SendMemory card, boolean justFound)
+      throws IOException {
     OpenFiles.Handle handle = files.hold(block);
     held = handle;
-    FileChannel file = handle.open(justFound);
+    FileChannel file = handle.open(justFound || block.sealed);
+    FileReads reads = new FileReads(file, block.version);
+    long startNanos = ahead.clock.getAsLong();
+    ahead.prepare(reads, block, offset, count);
     if (memory.isEmpty()) {
       mapping = card.maps(count) ? card.map(file, offset, count) : null;
-      if (mapping == null) {
-        FileReads.pageIn(file, block.version.isWritable(), offset, count);
+      if (mapping == null
+          && (ahead.pace.isSlow()
+              || !handle.sighting.covers(reads, block.version, offset, count, startNanos))) {
+        reads.pageIn(offset, count);
       }
       unpacked.add(
           mapping != null
               ? Message.BufferPart.of(mapping)
               : new Message.FilePart(file, offset, count));
-      return;
+    } else {
+      long at = offset;
+      for (ByteBuffer view : memory) {
+        at += FileReads.readFully(file, at, view);
+      }
+      release();
     }
-    long at = offset;
-    for (ByteBuffer view : memory) {
-      at += FileReads.readFully(file, at, view);
-    }
-    release();
+    ahead.pace.onRead(ahead.clock.getAsLong() - startNanos, count);
   }
 
   @Override

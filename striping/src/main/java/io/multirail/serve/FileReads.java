@@ -1,5 +1,6 @@
 package io.multirail.serve;
 
+import io.multirail.host.NativePages;
 import io.multirail.memory.DirectMemory;
 import io.multirail.transport.Message;
 import java.io.EOFException;
@@ -13,12 +14,19 @@ import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /** The ways in which a disk thread reads a served file. */
-final class FileReads {
+final class FileReads implements PageCache {
+
   private static final FileChannel NULL_DEVICE = openNullDevice();
   private static final ThreadLocal<ByteBuffer> SCRATCH =
       ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(64 << 10));
 
-  private FileReads() {}
+  private final FileChannel file;
+  private final FileVersion version;
+
+  FileReads(FileChannel file, FileVersion version) {
+    this.file = file;
+    this.version = version;
+  }
 
   /**
    * Returns once a range is in the page cache. The transport thread that sends it then never waits
@@ -26,16 +34,56 @@ final class FileReads {
    *
    * <p>Sending the range to the null device reads it without a copy, but only until the JVM first
    * transfers to a file in append mode, as Spark's writers do. From then on that reads nothing. So
-   * the cache is asked instead, which the kernel answers truly only for a {@code writable} file.
+   * the cache is asked instead, wherever it can tell.
    */
-  static void pageIn(FileChannel file, boolean writable, long position, int count)
-      throws IOException {
-    if (!writable) {
+  void pageIn(long position, int count) throws IOException {
+    if (!version.isWritable()) {
       for (long done = 0; done < count; ) {
         done += progress(file.transferTo(position + done, count - done, NULL_DEVICE));
       }
-    } else if (!DirectMemory.canFree() || !isCached(file, position, count)) {
-      readThrough(file, position, count, piece -> {});
+    } else if (!canTell() || !holds(position, count)) {
+      load(position, count);
+    }
+  }
+
+  @Override
+  public boolean canTell() {
+    return version.isWritable() && DirectMemory.canFree();
+  }
+
+  /** The mapping is never touched, so it adds nothing to the resident size. */
+  @Override
+  public boolean holds(long position, int count) throws IOException {
+    MappedByteBuffer mapping = file.map(FileChannel.MapMode.READ_ONLY, position, count);
+    try {
+      return mapping.isLoaded();
+    } finally {
+      DirectMemory.free(mapping);
+    }
+  }
+
+  @Override
+  public void load(long position, int count) throws IOException {
+    for (int done = 0; done < count; done += MAX_REQUEST_BYTES) {
+      int bytes = Math.min(MAX_REQUEST_BYTES, count - done);
+      // A device may take less at once than was asked.
+      if (!DirectMemory.canFree() || !request(position + done, bytes)) {
+        readThrough(file, position + done, bytes, piece -> {});
+      }
+    }
+  }
+
+  /** Returns whether all of the range seems to have come. */
+  private boolean request(long position, int count) throws IOException {
+    MappedByteBuffer mapping = file.map(FileChannel.MapMode.READ_ONLY, position, count);
+    try {
+      if (!NativePages.request(mapping)) {
+        return false;
+      }
+      readThrough(file, position + count - 1, 1, piece -> {});
+      return mapping.isLoaded();
+    } finally {
+      DirectMemory.free(mapping);
     }
   }
 
@@ -50,16 +98,6 @@ final class FileReads {
       done += progress(file.read(into, position + done));
     }
     return done;
-  }
-
-  /** The mapping is never touched, so it adds nothing to the resident size. */
-  private static boolean isCached(FileChannel file, long position, int count) throws IOException {
-    MappedByteBuffer mapping = file.map(FileChannel.MapMode.READ_ONLY, position, count);
-    try {
-      return mapping.isLoaded();
-    } finally {
-      DirectMemory.free(mapping);
-    }
   }
 
   private static void readThrough(

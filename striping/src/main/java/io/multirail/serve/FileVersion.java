@@ -18,6 +18,10 @@ public final class FileVersion {
     attributes = Files.readAttributes(path, BasicFileAttributes.class);
   }
 
+  public long modifiedMillis() {
+    return attributes.lastModifiedTime().toMillis();
+  }
+
   public long size() {
     return attributes.size();
   }

@@ -22,6 +22,8 @@ final class OpenFiles {
 
   /** One version of a file, as one opener gives it. */
   final class Handle {
+    final CacheSighting sighting = new CacheSighting();
+
     private final FileVersion version;
     private final Block.FileOpener opener;
 

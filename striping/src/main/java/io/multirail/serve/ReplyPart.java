@@ -28,7 +28,8 @@ abstract class ReplyPart {
    *
    * @param justFound the block was looked up for this very reply, so its version needs no check
    */
-  abstract void read(OpenFiles files, SendMemory card, boolean justFound) throws IOException;
+  abstract void read(OpenFiles files, ReadAhead ahead, SendMemory card, boolean justFound)
+      throws IOException;
 
   void release() {}
 }

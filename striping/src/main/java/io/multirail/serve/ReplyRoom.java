@@ -12,7 +12,7 @@ import java.util.concurrent.Executor;
  */
 final class ReplyRoom {
   /** Ranges larger than this are copied only to spare descriptors. */
-  private static final int WORTH_COPYING_BYTES = 24 << 10;
+  private static final int WORTH_COPYING_BYTES = 48 << 10;
 
   /** For copies that find no page. One reply may overdraw it. */
   private static final int HEAP_BYTES = 8 << 20;

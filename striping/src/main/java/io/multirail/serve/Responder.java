@@ -100,7 +100,7 @@ final class Responder {
     DiskWork.Step readPart =
         index -> {
           turn.requireOpen();
-          body.parts.get(index).read(server.files, card, justFound);
+          body.parts.get(index).read(server.files, server.ahead, card, justFound);
         };
     Runnable read = () -> server.work.forEach(body.parts.size(), readPart, finish);
     if (staged) {

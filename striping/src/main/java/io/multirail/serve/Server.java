@@ -34,6 +34,7 @@ public final class Server {
   final Leases leases = new Leases();
   final DiskWork work;
   final OpenFiles files;
+  final ReadAhead ahead;
   final ReplyRoom room;
 
   private final Executor disk;
@@ -55,6 +56,7 @@ public final class Server {
     this.clock = clock;
     HostLimits limits = HostLimits.of(options.settings);
     work = new DiskWork(disk, clock);
+    ahead = new ReadAhead(clock);
     files = new OpenFiles(limits.openFiles());
     room = new ReplyRoom(pages, limits.openFiles(), disk);
     admissions = new Admissions(limits.acceptedConnections(), limits.passingConnections());

@@ -43,6 +43,12 @@ public class RailSnapshot implements Serializable {
   public long fetchedBytes;
   public long servedBytes;
 
+  /** Summed over its paths: the time in which nothing came, since a peer was reading its disk. */
+  public long diskWaitMillis;
+
+  /** The rest of the time in which they were owed a reply. */
+  public long wireWaitMillis;
+
   /** How often a path on it failed after it had worked. */
   public long failovers;
 
@@ -73,6 +79,8 @@ public class RailSnapshot implements Serializable {
   public void addCounters(RailSnapshot later, RailSnapshot earlier) {
     fetchedBytes += Math.max(0, later.fetchedBytes - earlier.fetchedBytes);
     servedBytes += Math.max(0, later.servedBytes - earlier.servedBytes);
+    diskWaitMillis += Math.max(0, later.diskWaitMillis - earlier.diskWaitMillis);
+    wireWaitMillis += Math.max(0, later.wireWaitMillis - earlier.wireWaitMillis);
     failovers += Math.max(0, later.failovers - earlier.failovers);
   }
 

@@ -33,7 +33,7 @@ class FileReadsTest {
     OpenFiles files = new OpenFiles(1);
     ReplyPart range = Block.ofFile(data, 100, BYTES).part(0, BYTES);
 
-    range.read(files, SendMemory.NONE, true);
+    range.read(files, new ReadAhead(System::nanoTime), SendMemory.NONE, true);
 
     assertThat(range.unpacked).singleElement().isInstanceOf(Message.FilePart.class);
     assertThat(isCached(data)).isTrue();

@@ -246,6 +246,20 @@ class SchedulingSimulationTest {
   }
 
   @Test
+  void waitingForADiskIsCountedApartFromWaitingForTheWire() {
+    SimCluster cluster = cluster(Cable.of(100));
+    double onWire = cluster.secondsToFetch(BLOCK);
+    assertThat(cluster.load(0).wireWaitMillis / 1e3).isBetween(0.95 * onWire, onWire);
+    assertThat(cluster.load(0).diskWaitMillis).isLessThan(10);
+
+    cluster.nodes.get(0).diskNanos = 300 * MILLIS;
+    double onDisk = cluster.secondsToFetch(List.of(inMemory(1, 100_000)));
+
+    assertThat(cluster.load(0).diskWaitMillis / 1e3).isBetween(0.95 * onDisk, onDisk + 0.01);
+    assertThat(cluster.load(0).wireWaitMillis / 1e3).isLessThan(onWire + 0.03);
+  }
+
+  @Test
   void theReplyToAnOverdueRequestCountsIfItComesFirst() {
     SimCluster cluster = cluster(Cable.of(100), Cable.of(100));
     SimCluster.Node node = cluster.nodes.get(0);

@@ -54,6 +54,11 @@ public class SchedulerBenchmark extends Microbenchmark {
 
   /** Keeps its requests in a ring, so that any allocation is the scheduler's. */
   private static final class Wire implements Lane {
+    @Override
+    public int connections() {
+      return 2;
+    }
+
     private static final int RING = 1024;
 
     private final int mbps;

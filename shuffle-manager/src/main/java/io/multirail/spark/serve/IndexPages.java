@@ -50,7 +50,7 @@ public final class IndexPages {
     try {
       Page page = pages.get(key);
       // A retried task or a migration may replace a map's output.
-      if (page == null || !page.index.isCurrent() || !page.data.isCurrent()) {
+      if (page == null || !page.isCurrent()) {
         page =
             new Page(
                 places.apply(name.fileName(".index")),
@@ -68,9 +68,14 @@ public final class IndexPages {
 
   /** Where each block of a run of reducers starts in the data file, and where the last ends. */
   private static final class Page {
+    /** Longer than any file system's clock takes to tick. */
+    private static final long SETTLING_MILLIS = 1000;
+
     private final FileVersion index;
     private final FileVersion data;
     private final ByteBuffer offsets = ByteBuffer.allocate((BLOCKS_PER_PAGE + 1) * Long.BYTES);
+
+    private volatile boolean settled;
 
     Page(Path indexFile, Path dataFile, int firstReducer, Supplier<?> check) throws IOException {
       // Taken first, so that a file replaced in between looks stale and never current.
@@ -83,12 +88,28 @@ public final class IndexPages {
       offsets.flip();
     }
 
+    /**
+     * A commit and a migration both write the index after the data. So once such a pair has stood
+     * for a while, it cannot change without its data file, and that alone is checked.
+     */
+    boolean isCurrent() throws IOException {
+      if (settled) {
+        return data.isCurrent();
+      }
+      boolean hasStood =
+          index.modifiedMillis() >= data.modifiedMillis()
+              && System.currentTimeMillis() - index.modifiedMillis() > SETTLING_MILLIS;
+      boolean current = index.isCurrent() && data.isCurrent();
+      settled = current && hasStood;
+      return current;
+    }
+
     @Nullable Block block(int from, int to) throws IOException {
       if (to >= offsets.limit() / Long.BYTES) {
         return null;
       }
       long start = offsets.getLong(from * Long.BYTES);
-      return Block.ofFile(data, start, offsets.getLong(to * Long.BYTES) - start);
+      return Block.ofSealedFile(data, start, offsets.getLong(to * Long.BYTES) - start);
     }
   }
 }

@@ -58,6 +58,29 @@ final class IndexPagesTest {
   }
 
   @Test
+  void noticesAMigrationOverAnOutputThatHasStoodForLong() throws IOException {
+    writeOutput(10, 20);
+    Files.setLastModifiedTime(folder.resolve(DATA), FileTime.fromMillis(0));
+    for (int i = 0; i < 3; i++) {
+      assertThat(find(block(0)).length()).isEqualTo(10);
+    }
+
+    Files.move(
+        Files.write(folder.resolve("aside"), new byte[30]), folder.resolve(DATA), REPLACE_EXISTING);
+    for (int i = 0; i < 3; i++) {
+      find(block(0));
+    }
+    Files.move(
+        Files.write(
+            folder.resolve("aside"),
+            ByteBuffer.allocate(24).putLong(0).putLong(20).putLong(30).array()),
+        folder.resolve(INDEX),
+        REPLACE_EXISTING);
+
+    assertThat(find(block(0)).length()).isEqualTo(20);
+  }
+
+  @Test
   void leavesToSparkWhatTheFilesDoNotHold() throws IOException {
     assertThat(find(block(0))).isNull();
     writeOutput(10, 20);

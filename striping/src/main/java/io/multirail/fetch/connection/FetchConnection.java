@@ -297,6 +297,7 @@ public final class FetchConnection {
       flow.onRoundTrip(nanos);
       rail.onRoundTrip(nanos);
     }
+    flow.countWait(answered.askedNanos, diskNanos, peer.nowNanos(), rail.waits);
     flow.onDelivered(payloadBytes, answered.askedNanos, diskNanos, peer.nowNanos());
     rail.onDelivered(payloadBytes, answered.askedNanos, diskNanos, peer.nowNanos());
     owner.onReply();

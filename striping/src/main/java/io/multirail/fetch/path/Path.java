@@ -65,6 +65,11 @@ public final class Path implements Lane, FetchConnection.Owner {
     return maxSliceBytes;
   }
 
+  @Override
+  public int connections() {
+    return links.size();
+  }
+
   /** Only after {@link #acceptsRequest}. */
   public void ask(Request request) {
     Objects.requireNonNull(freestLink(FetchConnection::acceptsRequest)).ask(request);

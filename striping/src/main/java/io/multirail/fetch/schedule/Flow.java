@@ -49,6 +49,8 @@ public final class Flow {
   private long agedNanos;
   private int arrivingReplies;
   private long arrivingSinceNanos;
+  private long lastReplyNanos;
+  private long arrivingSinceReplyNanos;
 
   /** For how long any reply has been arriving, since the last delivery. */
   private long arrivingNanos;
@@ -86,6 +88,7 @@ public final class Flow {
         Math.max(MIN_FIRST_WINDOW_BYTES, (long) (statedBytesPerNano * FIRST_WINDOW_NANOS));
     lastRequestNanos = nowNanos;
     lastDeliveryNanos = nowNanos - 1;
+    lastReplyNanos = nowNanos;
   }
 
   public void onRequest(int bytes, long nowNanos) {
@@ -111,6 +114,20 @@ public final class Flow {
     arrivingReplies--;
   }
 
+  /**
+   * Splits the time since the reply before this one, or since its request if that was later. It
+   * comes before {@link #onDelivered}. The disk is blamed only while nothing else was arriving.
+   */
+  public void countWait(long requestedNanos, long diskNanos, long nowNanos, Waits into) {
+    countArrivingTime(nowNanos);
+    long waited = Math.min(nowNanos - requestedNanos, nowNanos - lastReplyNanos);
+    long forDisk = Math.max(0, Math.min(diskNanos, waited - arrivingSinceReplyNanos));
+    into.diskNanos.add(forDisk);
+    into.wireNanos.add(waited - forDisk);
+    lastReplyNanos = nowNanos;
+    arrivingSinceReplyNanos = 0;
+  }
+
   /** A reply has arrived whole, of which the server spent {@code diskNanos} on its disk. */
   public void onDelivered(int bytes, long requestedNanos, long diskNanos, long nowNanos) {
     long waited = nowNanos - requestedNanos;
@@ -125,11 +142,13 @@ public final class Flow {
     long interval = nowNanos - lastDeliveryNanos;
     long idleForDisk = Math.max(0, Math.min(interval - arrivingNanos, diskNanos));
     boolean backlogged = requestedNanos - lastDeliveryNanos <= 0;
+    // After a pause the interval tells of light demand, and not of the wire. But replies that
+    // arrive
+    // side by side end together, so their time must count with the first of them.
+    long wireNanos = backlogged ? interval - idleForDisk : arrivingNanos;
     lastDeliveryNanos = nowNanos;
     arrivingNanos = 0;
-    // Otherwise the interval tells of light demand, and not of the wire.
-    if (backlogged) {
-      long wireNanos = interval - idleForDisk;
+    if (backlogged || arrivingReplies > 0) {
       double kept = RATE_MEMORY_NANOS / (RATE_MEMORY_NANOS + (double) wireNanos);
       sampledBytes = sampledBytes * kept + bytes;
       sampledNanos = sampledNanos * kept + (double) wireNanos;
@@ -197,7 +216,9 @@ public final class Flow {
   }
 
   private void countArrivingTime(long nowNanos) {
-    arrivingNanos += arrivingReplies > 0 ? nowNanos - arrivingSinceNanos : 0;
+    long nanos = arrivingReplies > 0 ? nowNanos - arrivingSinceNanos : 0;
+    arrivingNanos += nanos;
+    arrivingSinceReplyNanos += nanos;
     arrivingSinceNanos = nowNanos;
   }
 

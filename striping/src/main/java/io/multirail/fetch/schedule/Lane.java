@@ -9,4 +9,6 @@ public interface Lane {
 
   /** The largest slice that both ends allow. */
   int maxSliceBytes();
+
+  int connections();
 }

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.multirail.config.EngineOptions;
 import io.multirail.fetch.schedule.Flow;
+import io.multirail.fetch.schedule.Waits;
 import io.multirail.rail.Cause;
 import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
@@ -50,6 +51,7 @@ public final class LocalRail {
   public final Credit credit = new Credit(MIN_CREDIT_BYTES, allowance);
   public final AtomicInteger connections = new AtomicInteger();
   public final LongAdder fetchedBytes = new LongAdder();
+  public final Waits waits = new Waits();
 
   /** Whether a failure was logged as a warning, with no path on this rail passing since. */
   public final AtomicBoolean warned = new AtomicBoolean();
@@ -116,6 +118,8 @@ public final class LocalRail {
   public synchronized void describe(RailSnapshot into, @Nullable Cause problem) {
     into.addCounters(counted, new RailSnapshot());
     into.fetchedBytes = fetchedBytes.sum();
+    into.diskWaitMillis = NANOSECONDS.toMillis(waits.diskNanos.sum());
+    into.wireWaitMillis = NANOSECONDS.toMillis(waits.wireNanos.sum());
     into.measuredMbps = busyTicks < TICKS_FOR_A_SPEED ? 0 : 8000 * busyBytes / busyNanos;
     into.nowMbps = counted.nowMbps;
     into.failover = counted.failover;
