@@ -64,12 +64,12 @@
       <version>5.0.0</version>
       <scope>provided</scope>
     </dependency>
-    <!-- For the jobs that the lab's tests submit. -->
+    <!-- The lean writer copies SQL's rows. -->
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.12</artifactId>
       <version>${spark.version}</version>
-      <scope>test</scope>
+      <scope>provided</scope>
       <exclusions>
         <exclusion>
           <groupId>io.netty</groupId>

@@ -2,16 +2,22 @@ package io.multirail.spark;
 
 import io.multirail.spark.install.Installation;
 import io.multirail.spark.report.RailTotals;
+import io.multirail.spark.report.WriterChoice;
+import io.multirail.spark.write.LeanWriter;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
+import org.apache.spark.shuffle.BaseShuffleHandle;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 import org.apache.spark.shuffle.ShuffleReader;
+import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
+import org.apache.spark.shuffle.ShuffleWriter;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
 
 /**
- * The value of {@code spark.shuffle.manager}: Spark's sort shuffle, with its remote fetches striped
- * over the rails. It extends Spark's manager since Spark SQL copies every row for any other.
+ * The value of {@code spark.shuffle.manager}: Spark's sort shuffle, with a lean writer, and with
+ * its remote fetches striped over the rails. It extends Spark's manager since Spark SQL copies
+ * every row for any other.
  */
 public final class MultirailShuffleManager extends SortShuffleManager {
   private final Installation installation;
@@ -41,8 +47,24 @@ public final class MultirailShuffleManager extends SortShuffleManager {
       TaskContext context,
       ShuffleReadMetricsReporter metrics) {
     installation.prepareTask();
+    installation.prepareReader(((BaseShuffleHandle<?, ?, ?>) handle).dependency());
     return super.getReader(
         handle, startMapIndex, endMapIndex, startPartition, endPartition, context, metrics);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // Spark's manager makes no other handle.
+  public <K, V> ShuffleWriter<K, V> getWriter(
+      ShuffleHandle handle, long mapId, TaskContext context, ShuffleWriteMetricsReporter metrics) {
+    BaseShuffleHandle<K, V, ?> shuffle = (BaseShuffleHandle<K, V, ?>) handle;
+    WriterChoice choice = installation.chooseWriter(shuffle.dependency());
+    if (!choice.isLean()) {
+      return super.getWriter(handle, mapId, context, metrics);
+    }
+    // Spark removes and migrates only the maps that it gave a writer. This kind holds nothing.
+    super.getWriter(
+        new BaseShuffleHandle<>(handle.shuffleId(), shuffle.dependency()), mapId, context, metrics);
+    return new LeanWriter<>(shuffle, choice, mapId, context, metrics, shuffleBlockResolver());
   }
 
   @Override

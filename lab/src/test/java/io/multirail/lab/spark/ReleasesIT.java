@@ -182,7 +182,11 @@ final class ReleasesIT {
         .contains("href=\"/rails/\"", "Executors (3)", "id=\"throughput\"")
         .contains("<td>127.0.0.2</td><td>tcp</td><td>3 used</td>")
         .contains("<td>Cached blocks</td><td>9.0 MiB</td>", "Never counted")
-        .contains("Throughput of 127.0.0.3");
+        .contains("Throughput of 127.0.0.3", " s for peers' disks, ")
+        .contains(
+            entry == EntryPoint.MANAGER
+                ? "<td>Lean writer: SQL's rows</td>"
+                : "manager's own writer runs");
   }
 
   @Test

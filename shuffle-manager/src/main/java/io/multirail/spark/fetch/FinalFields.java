@@ -3,10 +3,10 @@ package io.multirail.spark.fetch;
 import java.lang.reflect.Field;
 
 /** The one place that writes a final field of Spark's. From Java 26 on, a JVM can refuse that. */
-final class FinalFields {
+public final class FinalFields {
   private FinalFields() {}
 
-  static void set(Field field, Object owner, Object value) throws IllegalAccessException {
+  public static void set(Field field, Object owner, Object value) throws IllegalAccessException {
     field.set(owner, value);
   }
 }

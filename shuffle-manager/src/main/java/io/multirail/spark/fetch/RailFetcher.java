@@ -5,7 +5,7 @@ import io.multirail.engine.Daemons;
 import io.multirail.rail.Cause;
 import io.multirail.rail.CausedException;
 import io.multirail.spark.report.FallbackReason;
-import io.multirail.spark.report.FetchLedger;
+import io.multirail.spark.report.Ledger;
 import io.multirail.spark.report.StageBytes;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,7 +32,7 @@ public final class RailFetcher {
   }
 
   final boolean fallsBack;
-  final FetchLedger ledger;
+  final Ledger ledger;
   final Duration peerTimeout;
   final Duration restartWait;
 
@@ -60,7 +60,7 @@ public final class RailFetcher {
       Duration patience,
       Duration peerTimeout,
       Duration restartWait,
-      FetchLedger ledger,
+      Ledger ledger,
       Runnable onIdle) {
     this.peerTimeout = peerTimeout;
     this.restartWait = restartWait;

@@ -61,7 +61,7 @@ final class DriverRole {
     if (plan.hasApplicationFile()) {
       looks.run(applicationFile::look);
     }
-    if (plan.driverHasRails()) {
+    if (plan.driverReports()) {
       rails.open(env, () -> Optional.of(endpoint));
     } else {
       // For an executor whose host file says otherwise.
@@ -81,7 +81,7 @@ final class DriverRole {
     if (context.ui().isDefined()) {
       RailsTab.attach(context.ui().get(), monitor::view);
     }
-    if (plan.driverHasRails()) {
+    if (plan.driverReports()) {
       rails.keepReporting();
     }
   }

@@ -2,10 +2,14 @@ package io.multirail.spark.install;
 
 import io.multirail.config.Version;
 import io.multirail.spark.fetch.Seam;
+import io.multirail.spark.read.RowSerializer;
 import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.report.RailTotals;
+import io.multirail.spark.report.WriterChoice;
+import io.multirail.spark.write.WriterRule;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +26,7 @@ public final class Installation {
   private final ProcessRails rails;
   private final @Nullable DriverRole driver;
   private final Startup startup;
+  private final WriterRule writers;
 
   /** {@code isOwn} recognises this installation's environment, which may not exist yet. */
   public Installation(SparkConf conf, boolean isDriver, Predicate<SparkEnv> isOwn) {
@@ -31,6 +36,7 @@ public final class Installation {
       plan.settings().warnings().forEach(LOG::info);
     }
     plan.announce();
+    writers = plan.writers();
     rails = new ProcessRails(plan, isDriver);
     driver = isDriver ? new DriverRole(conf, plan, rails) : null;
     RUNNING.set(driver);
@@ -48,6 +54,20 @@ public final class Installation {
   /** A task's thread calls it, before the task reads a shuffle. */
   public void prepareTask() {
     rails.prepareTask(SparkEnv.get());
+  }
+
+  /** Rows that the lean writer takes get its decoder too. */
+  public void prepareReader(ShuffleDependency<?, ?, ?> shuffle) {
+    if (writers.takesRows(shuffle)) {
+      RowSerializer.putInto(shuffle);
+    }
+  }
+
+  /** A map task's thread calls it once. */
+  public WriterChoice chooseWriter(ShuffleDependency<?, ?, ?> shuffle) {
+    WriterChoice choice = writers.choose(shuffle);
+    rails.ledger.countMapTask(choice);
+    return choice;
   }
 
   public void stop() {

@@ -15,7 +15,7 @@ import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.registry.ExecutorDirectory;
 import io.multirail.spark.registry.Listing;
 import io.multirail.spark.report.ExecutorReport;
-import io.multirail.spark.report.FetchLedger;
+import io.multirail.spark.report.Ledger;
 import io.multirail.spark.report.RailMetrics;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.serve.ServedBlocks;
@@ -45,7 +45,7 @@ final class ProcessRails {
 
   private final TransferPlan plan;
   private final boolean isDriver;
-  private final FetchLedger ledger = new FetchLedger();
+  final Ledger ledger = new Ledger();
   private final RailFetcher fetcher;
   private final EverySecond questions = new EverySecond();
   private final Object seamLock = new Object();

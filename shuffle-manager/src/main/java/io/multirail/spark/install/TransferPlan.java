@@ -10,6 +10,7 @@ import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
 import io.multirail.security.Security;
 import io.multirail.spark.stock.StockTransport;
+import io.multirail.spark.write.WriterRule;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -98,6 +99,15 @@ public final class TransferPlan {
   /** Whether Spark is left exactly as it is, and nothing is counted. */
   boolean standsAside() {
     return !misfits.isEmpty() || hasOwnDataPlane();
+  }
+
+  WriterRule writers() {
+    return new WriterRule(settings.get(Keys.WRITER), conf, package$.MODULE$.SPARK_VERSION());
+  }
+
+  /** Whether the driver has anything to report of its own. */
+  boolean driverReports() {
+    return driverHasRails() || local;
   }
 
   boolean shuffleOnly() {

@@ -123,6 +123,11 @@ public final class ClusterReports {
     for (BlockKind kind : BlockKind.values()) {
       view.bytesByBlockKind.put(kind.toString(), sums.fetchedBytes(kind));
     }
+    for (WriterChoice choice : WriterChoice.values()) {
+      if (sums.mapTasks(choice) > 0) {
+        view.mapTasksByWriter.put(choice.toString(), sums.mapTasks(choice));
+      }
+    }
     view.fallbacks = sums.fallbacks();
     view.rails = sums.rails().stream().limit(MAX_SHOWN_RAILS).collect(toList());
     view.executors =

@@ -54,6 +54,8 @@ public final class RailMetrics implements Source {
     prefixByRail.put(name, prefix);
     gauge(prefix + ".fetchedBytes", all -> all.rail(name).fetchedBytes);
     gauge(prefix + ".servedBytes", all -> all.rail(name).servedBytes);
+    gauge(prefix + ".diskWaitMillis", all -> all.rail(name).diskWaitMillis);
+    gauge(prefix + ".wireWaitMillis", all -> all.rail(name).wireWaitMillis);
     gauge(prefix + ".failovers", all -> all.rail(name).failovers);
     gauge(prefix + ".used", all -> all.rail(name).executorsByState.getOrDefault("used", 0));
   }

@@ -28,6 +28,8 @@ public final class RailTotals {
   private final Map<String, Fallback> fallbacks = new TreeMap<>();
   private final Map<BlockKind, Long> bytesByKind = new EnumMap<>(BlockKind.class);
 
+  private final Map<WriterChoice, Long> mapTasks = new EnumMap<>(WriterChoice.class);
+
   RailTotals() {}
 
   /** Of one process. */
@@ -59,6 +61,11 @@ public final class RailTotals {
     return rails.values().stream().mapToLong(rail -> rail.fetchedBytes).sum();
   }
 
+  /** The map tasks that have started with that writer. */
+  public long mapTasks(WriterChoice choice) {
+    return mapTasks.getOrDefault(choice, 0L);
+  }
+
   public List<Fallback> fallbacks() {
     return new ArrayList<>(fallbacks.values());
   }
@@ -70,7 +77,8 @@ public final class RailTotals {
 
   /**
    * A line for each rail that is open or has carried anything, one for each kind of block besides
-   * shuffle, one for Spark's own transfer, and one for each reason to use that.
+   * shuffle, one for Spark's own transfer, one for each reason to use that, and one for each choice
+   * of a writer.
    */
   public List<String> summary() {
     List<String> lines = new ArrayList<>();
@@ -87,6 +95,7 @@ public final class RailTotals {
     }
     lines.add("Spark's own transfer carried " + fallbackBytes() + " bytes in place of the rails");
     fallbacks.values().forEach(each -> lines.add("  " + each.bytes + " bytes: " + each));
+    mapTasks.forEach((choice, count) -> lines.add(choice + "; " + count + " map tasks"));
     return lines;
   }
 
@@ -105,9 +114,8 @@ public final class RailTotals {
         sum.expectedBytes += rail.expectedShare * (double) fetchedBytes;
       }
     }
-    now.bytesByKind.forEach(
-        (kind, bytes) ->
-            bytesByKind.merge(kind, bytes - before.bytesByKind.getOrDefault(kind, 0L), Long::sum));
+    addGrowth(bytesByKind, now.bytesByKind, before.bytesByKind);
+    addGrowth(mapTasks, now.mapTasks, before.mapTasks);
     now.fallbacksSince(before)
         .forEach(more -> fallbacks.merge(more.code, more, (old, latest) -> latest.plus(old.bytes)));
   }
@@ -127,6 +135,7 @@ public final class RailTotals {
     rails.values().stream().filter(RailSum::matters).forEach(copy::include);
     copy.fallbacks.putAll(fallbacks);
     copy.bytesByKind.putAll(bytesByKind);
+    copy.mapTasks.putAll(mapTasks);
     Map<RailSum, List<ExecutorReport>> holders = new HashMap<>();
     for (ExecutorReport executor : live) {
       executor.rails.stream()
@@ -157,5 +166,9 @@ public final class RailTotals {
 
   private RailSum sumOf(RailSnapshot rail) {
     return rails.computeIfAbsent(rail.name, any -> new RailSum(rail));
+  }
+
+  private static <K> void addGrowth(Map<K, Long> sums, Map<K, Long> now, Map<K, Long> before) {
+    now.forEach((key, count) -> sums.merge(key, count - before.getOrDefault(key, 0L), Long::sum));
   }
 }

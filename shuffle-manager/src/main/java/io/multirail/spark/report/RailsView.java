@@ -24,6 +24,10 @@ public final class RailsView {
   public long fallbackBytes;
 
   public Map<String, Long> bytesByBlockKind = new LinkedHashMap<>();
+
+  /** By the writer and the reason for it. */
+  public Map<String, Long> mapTasksByWriter = new LinkedHashMap<>();
+
   public List<RailSum> rails = new ArrayList<>();
   public List<Fallback> fallbacks = new ArrayList<>();
   public List<Incident> incidents = new ArrayList<>();

@@ -83,6 +83,8 @@ final class PrometheusText {
         r -> r.measuredMbps * BYTES_PER_MBIT);
     perRail("fetched_bytes_total", "Payload fetched.", rail -> (double) rail.fetchedBytes);
     perRail("served_bytes_total", "Payload served.", rail -> (double) rail.servedBytes);
+    perRail("disk_wait_seconds_total", "Waiting for peers' disks.", r -> r.diskWaitMillis / 1e3);
+    perRail("wire_wait_seconds_total", "Waiting for the wire.", r -> r.wireWaitMillis / 1e3);
     perRail("failovers_total", "Paths that had worked and failed.", r -> (double) r.failovers);
   }
 

@@ -10,6 +10,7 @@ import io.multirail.spark.report.StageBytes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -56,6 +57,7 @@ final class RailsPage {
       page.html.element("p", "The event log keeps " + kept + " executors, those in trouble first.");
     }
     page.stages();
+    page.writers();
     page.blocks();
     return page.html.markup("</div>").toString();
   }
@@ -69,6 +71,14 @@ final class RailsPage {
     fact("Multirail version", view.multirailVersion);
     fact("Fetched over the rails", Html.bytes(view.fetchedBytes));
     fact("Fetched by Spark's own transfer in place of the rails", Html.bytes(view.fallbackBytes));
+    double disks = view.rails.stream().mapToDouble(rail -> rail.diskWaitMillis / 1e3).sum();
+    double wires = view.rails.stream().mapToDouble(rail -> rail.wireWaitMillis / 1e3).sum();
+    if (disks + wires > 0) {
+      fact(
+          "Waited, summed over all paths",
+          String.format(
+              Locale.ROOT, "%.1f s for peers' disks, %.1f s for the wires", disks, wires));
+    }
     html.markup("</ul>");
   }
 
@@ -164,6 +174,19 @@ final class RailsPage {
       cells.add(Table.bytes(stage.fallbackBytes));
       table.row(false, cells);
     }
+    table.end();
+  }
+
+  private void writers() {
+    html.element("h4", "Who wrote the map outputs");
+    if (view.mapTasksByWriter.isEmpty()) {
+      html.element(
+          "p",
+          "No map task has been counted. Under spark.plugins the shuffle manager's own writer runs.");
+      return;
+    }
+    Table table = new Table(html, "writers", false, List.of("Writer, and why", "Map tasks"));
+    view.mapTasksByWriter.forEach((choice, count) -> table.row(false, List.of(choice, count)));
     table.end();
   }
 

@@ -20,7 +20,7 @@ import io.multirail.spark.registry.Registry;
 import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.Fallback;
 import io.multirail.spark.report.FallbackReason;
-import io.multirail.spark.report.FetchLedger;
+import io.multirail.spark.report.Ledger;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,7 +53,7 @@ final class RailClientTest {
   private record Asked(Advertisement peer, List<String> blockIds, FetchListener listener) {}
 
   private final Registry registry = new Registry();
-  private final FetchLedger ledger = new FetchLedger();
+  private final Ledger ledger = new Ledger();
   private final BlockingQueue<Asked> askedOfRails = new LinkedBlockingQueue<>();
   private final BlockingQueue<String> outcomes = new LinkedBlockingQueue<>();
   private final List<ManagedBuffer> retained = new ArrayList<>();

@@ -19,7 +19,7 @@ import io.multirail.spark.registry.Listing;
 import io.multirail.spark.registry.Registry;
 import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.report.ExecutorReport;
-import io.multirail.spark.report.FetchLedger;
+import io.multirail.spark.report.Ledger;
 import io.multirail.wire.Advertisement;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class StoredFetcherTest {
   private static final byte[] BY_RAIL = {1, 2, 3};
 
   private final ManagedBuffer fromStock = new NioManagedBuffer(ByteBuffer.allocate(5));
-  private final FetchLedger ledger = new FetchLedger();
+  private final Ledger ledger = new Ledger();
   private final List<String> events = new ArrayList<>();
   private RailFetcher shared;
 

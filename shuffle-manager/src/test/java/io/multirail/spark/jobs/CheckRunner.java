@@ -2,6 +2,7 @@ package io.multirail.spark.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.multirail.spark.MultirailShuffleManager;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.LinkedHashMap;
@@ -52,6 +53,14 @@ public final class CheckRunner {
     checks.put("batched", () -> Workloads.coalesced(true));
     checks.put("unbatched", () -> Workloads.coalesced(false));
     checks.put("skew", () -> Workloads.skewedJoin());
+    checks.put("shapes", () -> WriterJobs.shapes(spark));
+    checks.put("underPressure", () -> WriterJobs.underPressure(spark));
+    checks.put("retried", () -> WriterJobs.retried(spark));
+    checks.put("fullDisk", () -> WriterJobs.fullDisk(spark));
+    checks.put("rowStatistics", WriterJobs::rowStatistics);
+    checks.put("temporaryFiles", WriterJobs::temporaryFiles);
+    checks.put("filesAfterCleaning", WriterJobs::filesAfterCleaning);
+    checks.put("writers", () -> MultirailShuffleManager.totals().summary());
     checks.put("cached", () -> StoredBlockJobs.cached(spark, StorageLevel.MEMORY_ONLY()));
     checks.put("crowdedCache", () -> StoredBlockJobs.heapAddedByReaders(spark));
     checks.put("cacheToDisk", () -> StoredBlockJobs.bytesWrittenToFetch(spark));

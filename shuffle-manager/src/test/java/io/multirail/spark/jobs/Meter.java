@@ -54,6 +54,14 @@ final class Meter extends SparkListener {
       count("mergedBytes", read.localMergedBytesRead() + read.remoteMergedBytesRead());
       count("blocks", read.totalBlocksFetched());
       count("records", read.recordsRead());
+      if (task.reason().equals(Success$.MODULE$)) {
+        count("recordsWritten", task.taskMetrics().shuffleWriteMetrics().recordsWritten());
+        count("bytesWritten", task.taskMetrics().shuffleWriteMetrics().bytesWritten());
+        count("writeTime", task.taskMetrics().shuffleWriteMetrics().writeTime());
+        count("peakMemory", task.taskMetrics().peakExecutionMemory());
+        count("spilledBytes", task.taskMetrics().diskBytesSpilled());
+        count("mapsThatSpilled", Long.signum(task.taskMetrics().diskBytesSpilled()));
+      }
     }
   }
 

@@ -11,13 +11,24 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts what a process fetches, and what it leaves to Spark's own transfer. Thread-safe. */
-public final class FetchLedger {
-  private static final Logger LOG = LoggerFactory.getLogger(FetchLedger.class);
+/**
+ * Counts what a process fetches, what it leaves to Spark's own transfer, and who writes its maps.
+ * Thread-safe.
+ */
+public final class Ledger {
+  private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
 
   private final Map<BlockKind, Long> bytesByKind = new ConcurrentHashMap<>();
   private final Map<FallbackReason, Fallback> fallbacks = new EnumMap<>(FallbackReason.class);
+  private final Map<WriterChoice, Long> mapTasks = new TreeMap<>();
   private final Map<List<Integer>, StageBytes> unreportedStages = new HashMap<>();
+
+  /** Only the first of each choice is logged. */
+  public synchronized void countMapTask(WriterChoice choice) {
+    if (mapTasks.merge(choice, 1L, Long::sum) == 1) {
+      LOG.info("Map output: {}", choice);
+    }
+  }
 
   public void countFetched(BlockKind kind, long bytes) {
     bytesByKind.merge(kind, bytes, Long::sum);
@@ -43,6 +54,7 @@ public final class FetchLedger {
   public synchronized ExecutorReport addTo(ExecutorReport report) {
     report.fallbacks = new ArrayList<>(fallbacks.values());
     report.bytesByKind = new TreeMap<>(bytesByKind);
+    report.mapTasks = new TreeMap<>(mapTasks);
     return report;
   }
 

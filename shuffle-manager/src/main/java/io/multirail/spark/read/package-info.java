@@ -1,0 +1,2 @@
+/** Decodes SQL's rows inside Spark's own shuffle reader. */
+package io.multirail.spark.read;
