@@ -15,6 +15,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /** A shuffle of incompressible records that is written once, and read and checked many times. */
@@ -65,36 +66,50 @@ final class CheckedShuffle {
   /**
    * @param slots one cached partition per task slot. Map tasks follow them, so every executor holds
    *     the same amount; otherwise the fullest one's links would set the pace.
+   * @param readers the slots that the reducers follow; null for any
    */
-  CheckedShuffle(JavaSparkContext spark, JavaRDD<Integer> slots, Shape shape) {
-    @SuppressWarnings("unchecked") // Every element is the same JavaRDD<Integer>.
-    JavaRDD<Integer>[] waves =
-        Collections.nCopies(shape.maps / slots.getNumPartitions(), slots)
-            .toArray(size -> (JavaRDD<Integer>[]) new JavaRDD<?>[size]);
+  CheckedShuffle(
+      JavaSparkContext spark,
+      JavaRDD<Integer> slots,
+      @Nullable JavaRDD<Integer> readers,
+      Shape shape) {
+
     JavaRDD<Tuple2<Integer, byte[]>> records =
-        spark.union(waves).mapPartitionsWithIndex((map, slot) -> shape.recordsOf(map), false);
+        repeat(spark, slots, shape.maps)
+            .mapPartitionsWithIndex((map, slot) -> shape.recordsOf(map), false);
+    JavaPairRDD<Integer, byte[]> shuffled =
+        JavaPairRDD.fromJavaRDD(records).partitionBy(new HashPartitioner(shape.reducers));
     sumAndRemoteBytes =
-        JavaPairRDD.fromJavaRDD(records)
-            .partitionBy(new HashPartitioner(shape.reducers))
-            .mapPartitions(CheckedShuffle::summarize);
+        readers == null
+            ? shuffled.mapPartitions(CheckedShuffle::summarize)
+            : shuffled.zipPartitions(
+                repeat(spark, readers, shape.reducers), (read, slot) -> summarize(read));
     expectedSums = shape.expectedSums();
   }
 
   /**
-   * Runs the first reducers; the first call also runs the map tasks.
+   * Starts these reducers in this order; the first call also runs the map tasks.
    *
    * @return the bytes that Spark fetched from other executors
    * @throws IllegalStateException if a reducer got other records than were written
    */
-  long read(int reducers) {
-    List<long[]>[] results =
-        sumAndRemoteBytes.collectPartitions(IntStream.range(0, reducers).toArray());
-    for (int reducer = 0; reducer < reducers; reducer++) {
-      if (results[reducer].get(0)[0] != expectedSums[reducer]) {
-        throw new IllegalStateException("Wrong result: the records of reducer " + reducer);
+  long read(int... reducers) {
+    List<long[]>[] results = sumAndRemoteBytes.collectPartitions(reducers);
+    for (int i = 0; i < reducers.length; i++) {
+      if (results[i].get(0)[0] != expectedSums[reducers[i]]) {
+        throw new IllegalStateException("Wrong result: the records of reducer " + reducers[i]);
       }
     }
     return Arrays.stream(results).mapToLong(result -> result.get(0)[1]).sum();
+  }
+
+  private static JavaRDD<Integer> repeat(
+      JavaSparkContext spark, JavaRDD<Integer> slots, int tasks) {
+    @SuppressWarnings("unchecked") // Every element is the same JavaRDD<Integer>.
+    JavaRDD<Integer>[] waves =
+        Collections.nCopies(tasks / slots.getNumPartitions(), slots)
+            .toArray(size -> (JavaRDD<Integer>[]) new JavaRDD<?>[size]);
+    return spark.union(waves);
   }
 
   private static Iterator<long[]> summarize(Iterator<Tuple2<Integer, byte[]>> records) {

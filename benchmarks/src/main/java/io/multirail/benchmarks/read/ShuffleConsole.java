@@ -8,10 +8,13 @@ import io.multirail.benchmarks.TeraValidate;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.Serializable;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
@@ -23,10 +26,12 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.PartitionPruningRDD;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
+import scala.Function1;
 import scala.Tuple2;
 
 /**
@@ -36,7 +41,8 @@ import scala.Tuple2;
  *
  * <pre>
  * write NAME MAPS REDUCERS RECORDS_PER_BLOCK RECORD_BYTES MARKER
- * read NAME REDUCERS               the value is the bytes fetched from other executors
+ * writeon HOST NAME ...            the same, with all maps on that host and no reducer
+ * read NAME REDUCER...             the value is the bytes fetched from other executors
  * teragen BYTES FOLDER PARTITIONS
  * terasort INPUT OUTPUT PARTITIONS
  * teravalidate INPUT OUTPUT
@@ -109,19 +115,15 @@ public final class ShuffleConsole {
   private long run(String[] words) throws IOException, TimeoutException {
     switch (words[0]) {
       case "write":
-        CheckedShuffle.Shape shape =
-            new CheckedShuffle.Shape(
-                Integer.parseInt(words[2]),
-                Integer.parseInt(words[3]),
-                Integer.parseInt(words[4]),
-                Integer.parseInt(words[5]),
-                words[6]);
-        CheckedShuffle shuffle = new CheckedShuffle(spark, slots, shape);
-        shuffles.put(words[1], shuffle);
-        return shuffle.read(1);
+        return write(words, slots, null);
+      case "writeon":
+        return write(
+            Arrays.copyOfRange(words, 1, words.length),
+            slotsOn(words[1], true),
+            slotsOn(words[1], false));
       case "read":
         return Objects.requireNonNull(shuffles.get(words[1]), "No shuffle of that name was written")
-            .read(Integer.parseInt(words[2]));
+            .read(Arrays.stream(words).skip(2).mapToInt(Integer::parseInt).toArray());
       case "teragen":
         TeraGen.run(spark, Long.parseLong(words[1]), words[2], Integer.parseInt(words[3]));
         return 0;
@@ -175,6 +177,31 @@ public final class ShuffleConsole {
       default:
         throw new IllegalArgumentException("Unknown command: " + words[0]);
     }
+  }
+
+  private long write(String[] words, JavaRDD<Integer> writers, @Nullable JavaRDD<Integer> readers) {
+    CheckedShuffle.Shape shape =
+        new CheckedShuffle.Shape(
+            Integer.parseInt(words[2]),
+            Integer.parseInt(words[3]),
+            Integer.parseInt(words[4]),
+            Integer.parseInt(words[5]),
+            words[6]);
+    CheckedShuffle shuffle = new CheckedShuffle(spark, writers, readers, shape);
+    shuffles.put(words[1], shuffle);
+    return shuffle.read(0);
+  }
+
+  /** The slots of that host, or all others. */
+  private JavaRDD<Integer> slotsOn(String host, boolean own) {
+    List<String> hosts =
+        new ArrayList<>(
+            slots.map(slot -> SparkEnv.get().blockManager().blockManagerId().host()).collect());
+    return PartitionPruningRDD.create(
+            slots.rdd(),
+            (Function1<Object, Object> & Serializable)
+                index -> hosts.get((Integer) index).equals(host) == own)
+        .toJavaRDD();
   }
 
   private CheckedStore.Cache filledCache() {

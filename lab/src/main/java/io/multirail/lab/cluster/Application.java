@@ -1,11 +1,13 @@
 package io.multirail.lab.cluster;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import io.multirail.lab.Await;
 import io.multirail.lab.LabException;
 import io.multirail.lab.Project;
 import io.multirail.lab.Running;
+import io.multirail.lab.net.Host;
 import io.multirail.lab.net.Pause;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * The benchmarks' {@code ShuffleConsole} on a cluster: a Spark application that runs checked jobs
@@ -62,7 +65,24 @@ public final class Application implements AutoCloseable {
   }
 
   public void startRead(Shuffle shuffle, int waves) {
-    send(List.of("read", shuffle.name(), shuffle.reducers(waves)));
+    startRead(shuffle, IntStream.range(0, shuffle.reducers(waves)).boxed().collect(toList()));
+  }
+
+  /** Starts these reducers, in this order. */
+  public void startRead(Shuffle shuffle, List<Integer> reducers) {
+    List<Object> words = new ArrayList<>(List.of("read", shuffle.name()));
+    words.addAll(reducers);
+    send(words);
+  }
+
+  /** All its maps run on that host, and all its reducers will run on the others. */
+  public void writeOn(Host host, Shuffle shuffle) {
+    if (written.add(shuffle.name())) {
+      List<Object> words = new ArrayList<>(shuffle.writeCommand());
+      words.set(0, host.name());
+      words.add(0, "writeon");
+      run(words);
+    }
   }
 
   public Read awaitRead() {

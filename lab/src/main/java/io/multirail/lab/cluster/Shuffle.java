@@ -16,8 +16,8 @@ public final class Shuffle {
   private final int recordsPerBlock;
   private final int recordBytes;
 
-  private Shuffle(long mapWaves, int slots, long recordsPerBlock, int recordBytes) {
-    this.maps = Math.toIntExact(Math.max(1, mapWaves) * slots);
+  private Shuffle(long maps, int slots, long recordsPerBlock, int recordBytes) {
+    this.maps = Math.toIntExact(maps);
     this.slots = slots;
     this.recordsPerBlock = Math.toIntExact(Math.max(1, recordsPerBlock));
     this.recordBytes = recordBytes;
@@ -26,13 +26,18 @@ public final class Shuffle {
   /** About {@code bytes} of 64 KiB records, from two map tasks per slot. */
   public static Shuffle ofLargeBlocks(long bytes, int slots) {
     long blocks = 2L * slots * REDUCE_WAVES * slots;
-    return new Shuffle(2, slots, bytes / blocks / LARGE_RECORD_BYTES, LARGE_RECORD_BYTES);
+    return new Shuffle(2L * slots, slots, bytes / blocks / LARGE_RECORD_BYTES, LARGE_RECORD_BYTES);
   }
 
   /** About {@code bytes} in blocks of 32 KiB, from as many map tasks as that takes. */
   public static Shuffle ofSmallBlocks(long bytes, int slots) {
     long bytesPerMapWave = (long) slots * REDUCE_WAVES * slots * SMALL_BLOCK_BYTES;
-    return new Shuffle(bytes / bytesPerMapWave, slots, 1, SMALL_BLOCK_BYTES);
+    return new Shuffle(Math.max(1, bytes / bytesPerMapWave) * slots, slots, 1, SMALL_BLOCK_BYTES);
+  }
+
+  /** Each block is one record. The reducers are a multiple of four. */
+  public static Shuffle of(int maps, int reducers, int blockBytes) {
+    return new Shuffle(maps, reducers / REDUCE_WAVES, 1, blockBytes);
   }
 
   /** How many times a whole read fills every task slot. */
@@ -44,13 +49,13 @@ public final class Shuffle {
     return (long) maps * reducers(REDUCE_WAVES) * recordsPerBlock * recordBytes;
   }
 
-  int reducers(int waves) {
+  public int reducers(int waves) {
     return waves * slots;
   }
 
   /** Equal shapes have equal names. */
   String name() {
-    return maps + "x" + recordsPerBlock + "x" + recordBytes;
+    return maps + "x" + slots + "x" + recordsPerBlock + "x" + recordBytes;
   }
 
   List<Object> writeCommand() {

@@ -56,7 +56,7 @@ final class AdviseCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     List<String> rows = new ArrayList<>();
-    try (JobBench bench = new JobBench(MOST_WIRES, spark)) {
+    try (JobBench bench = new JobBench(MOST_WIRES, false, spark, sizes)) {
       for (Job job : jobs) {
         Outcome stock = run(bench, job, Contender.STOCK, 1, mbps);
         double two = run(bench, job, Contender.MULTIRAIL, 2, mbps).seconds;

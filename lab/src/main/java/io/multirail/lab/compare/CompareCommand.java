@@ -36,6 +36,7 @@ import picocli.CommandLine.TypeConversionException;
     name = "compare",
     subcommands = {
       JobsCommand.class,
+      ColdDiskCommand.class,
       AdviseCommand.class,
       GainCommand.class,
       ManyPeersCommand.class

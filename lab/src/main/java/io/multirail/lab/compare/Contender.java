@@ -17,6 +17,7 @@ enum Contender {
   STOCK("stock Spark", "#e69f00"),
   TUNED("tuned Spark", "#d55e00"),
   MPTCP("tuned Spark over MPTCP", "#cc79a7"),
+  BOND("tuned Spark on a bond", "#cc79a7"),
   ONE_RAIL("Multirail on the first rail", "#56b4e9"),
   WEIGHTED("Multirail, weighted", "#009e73"),
   CAPPED("Multirail, rail1 capped at 20", "#009e73"),
@@ -25,6 +26,10 @@ enum Contender {
   BENCH("multirail bench", "#0072b2");
 
   private static final int MPTCP_JOIN_PORT = 7100;
+  private static final int CONNECTIONS = 4;
+
+  /** Enough for the hash to reach each of four wires. */
+  private static final int BOND_CONNECTIONS = 16;
 
   final String title;
   final String colour;
@@ -51,10 +56,12 @@ enum Contender {
     return isPlugin() ? spark.over(prepare(fabric)) : prepare(fabric);
   }
 
-  private Map<String, String> prepare(Fabric fabric) {
+  Map<String, String> prepare(Fabric fabric) {
     switch (this) {
       case TUNED:
-        return tuning();
+        return tuning(CONNECTIONS);
+      case BOND:
+        return tuning(BOND_CONNECTIONS);
       case MPTCP:
         return overMptcp(fabric);
       case ONE_RAIL:
@@ -80,11 +87,13 @@ enum Contender {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  private static Map<String, String> tuning() {
+  private static Map<String, String> tuning(int connections) {
     return new TreeMap<>(
         Map.of(
-            "spark.shuffle.io.numConnectionsPerPeer", "4",
-            "spark.reducer.maxSizeInFlight", "128m"));
+            "spark.shuffle.io.numConnectionsPerPeer",
+            Integer.toString(connections),
+            "spark.reducer.maxSizeInFlight",
+            "128m"));
   }
 
   /** Spark listens on one address, so the kernel announces the others with a port of their own. */
@@ -99,7 +108,7 @@ enum Contender {
                 nic.address(), MPTCP_JOIN_PORT, rail));
       }
     }
-    Map<String, String> conf = tuning();
+    Map<String, String> conf = tuning(CONNECTIONS);
     conf.put(
         "spark.executorEnv.LD_PRELOAD",
         Command.of("mptcpize", "run", "printenv", "LD_PRELOAD").output(Duration.ofMinutes(1)));

@@ -20,7 +20,9 @@ final class Heats implements AutoCloseable {
     void onRun(JobTurn turn, int run, Sample sample);
   }
 
-  private final List<JobBench> benches = new ArrayList<>();
+  /** By whether its wires are bonded, and by its place among the turns. */
+  private final Map<List<Object>, JobBench> benches = new HashMap<>();
+
   private final Map<Integer, Long> answers = new HashMap<>();
   private final int rails;
   private final SparkOptions spark;
@@ -43,7 +45,7 @@ final class Heats implements AutoCloseable {
 
   @Override
   public void close() {
-    benches.forEach(JobBench::close);
+    benches.values().forEach(JobBench::close);
   }
 
   private void runTogether(
@@ -51,12 +53,21 @@ final class Heats implements AutoCloseable {
     List<JobTurn> turns = new ArrayList<>();
     try {
       for (Contender contender : contenders) {
-        if (benches.size() == turns.size()) {
-          benches.add(new JobBench(rails, spark));
-        }
+        boolean bonded = contender == Contender.BOND;
+        JobBench bench =
+            benches.computeIfAbsent(
+                List.of(bonded, turns.size()), any -> new JobBench(rails, bonded, spark, sizes));
         Map<String, String> conf =
             contender.isPlugin() ? spark.over(job.conf(contender)) : job.conf(contender);
-        turns.add(new JobTurn(benches.get(turns.size()), job, contender, conf, sizes, answers));
+        if (bonded) {
+          conf.putAll(contender.prepare(bench.fabric));
+        }
+        if (sizes.cacheMib > 0) {
+          // A heap that grew would take the room of the cache before the limit could follow.
+          conf.put("spark.executor.extraJavaOptions", "-Xms2g -XX:+AlwaysPreTouch");
+        }
+        conf.putAll(sizes.conf);
+        turns.add(new JobTurn(bench, job, contender, conf, sizes, answers));
       }
       for (int run = 0; run < runs.size(); run++) {
         List<Sample> samples = runOnce(turns, runs.get(run), job.steps(sizes));

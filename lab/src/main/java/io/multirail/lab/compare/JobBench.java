@@ -1,6 +1,7 @@
 package io.multirail.lab.compare;
 
 import io.multirail.lab.cluster.Application;
+import io.multirail.lab.cluster.SlowDisk;
 import io.multirail.lab.cluster.SparkCluster;
 import io.multirail.lab.cluster.SparkOptions;
 import io.multirail.lab.net.Fabric;
@@ -8,6 +9,8 @@ import io.multirail.lab.net.Lab;
 import io.multirail.lab.net.Nic;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /** A cluster of two workers and TeraSort's files, for one application after another. */
@@ -15,18 +18,27 @@ final class JobBench implements AutoCloseable {
   static final int WORKERS = 2;
 
   private static final int PARTITIONS_PER_SLOT = 8;
+  private static final int DISK_MIB = 2048;
 
   final Fabric fabric;
   final SparkCluster cluster;
   private final Lab lab = new Lab("jobs");
   private final Path sortInput = lab.scratch().resolve("unsorted");
   private final Path sortOutput = lab.scratch().resolve("sorted");
+  private final List<SlowDisk> disks = new ArrayList<>();
   private boolean hasSortInput;
   private int applications;
 
-  JobBench(int rails, SparkOptions spark) {
-    this.fabric = Fabric.withDriverOnRails(lab, WORKERS, rails);
-    this.cluster = spark.startCluster(fabric);
+  JobBench(int rails, boolean bonded, SparkOptions spark, JobSizes sizes) {
+    fabric =
+        bonded ? Fabric.hashed(lab, WORKERS, rails) : Fabric.withDriverOnRails(lab, WORKERS, rails);
+    if (sizes.cacheMib > 0) {
+      fabric
+          .workers()
+          .forEach(
+              worker -> disks.add(new SlowDisk(worker, DISK_MIB, (long) sizes.cacheMib << 20)));
+    }
+    cluster = spark.startCluster(fabric);
   }
 
   /** On unshaped wires. */
@@ -34,6 +46,14 @@ final class JobBench implements AutoCloseable {
     fabric.railNames().forEach(rail -> fabric.master().nic(rail).unshape());
     fabric.railNics().forEach(Nic::unshape);
     return new Application(cluster, ++applications + "-" + name, conf);
+  }
+
+  /** From now on the running executors' disks are slow, if the bench has such. */
+  void slowDownDisks() {
+    for (int i = 0; i < disks.size(); i++) {
+      disks.get(i).confine(cluster.executors().get(i));
+      disks.get(i).throttle(ColdRead.READS_PER_SECOND, 0);
+    }
   }
 
   /** By an application of its own, which leaves the measured one cold. */

@@ -1,6 +1,8 @@
 package io.multirail.lab.compare;
 
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Option;
 
@@ -17,6 +19,18 @@ final class JobSizes {
   @Option(names = "--queries", split = ",", paramLabel = "N", description = "Of TPC-H, 1 to 22.")
   List<Integer> queries = List.of(3, 5, 9, 10);
 
+  @Option(
+      names = "--cold-disk",
+      paramLabel = "MIB",
+      description = "Each worker shuffles on a throttled disk, with this much cache.")
+  int cacheMib;
+
+  @Option(
+      names = "--all-conf",
+      paramLabel = "KEY=VALUE",
+      description = "A further Spark setting for every contender.")
+  Map<String, String> conf = new TreeMap<>();
+
   long sortedBytes() {
     return (long) mib << 20;
   }
@@ -32,6 +46,15 @@ final class JobSizes {
   @Override
   public String toString() {
     String numbers = queries.stream().map(Object::toString).collect(Collectors.joining(","));
-    return "--mib " + mib + " --scale " + scale + " --queries " + numbers;
+    return "--mib "
+        + mib
+        + " --scale "
+        + scale
+        + " --queries "
+        + numbers
+        + (cacheMib > 0 ? " --cold-disk " + cacheMib : "")
+        + conf.entrySet().stream()
+            .map(entry -> " --all-conf " + entry)
+            .collect(Collectors.joining());
   }
 }

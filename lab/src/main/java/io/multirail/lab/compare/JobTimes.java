@@ -2,25 +2,31 @@ package io.multirail.lab.compare;
 
 import static io.multirail.lab.compare.Sample.seconds;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** What one job took on one set of wires, for each contender. */
 final class JobTimes {
   static final String HEADINGS =
-      "| Job | Wires | Contender | Start, s | First run, s | Later runs, s | CPU s, later"
+      "| Job | Wires | Contender | Start, s | First run, s | Later runs, s | CPU s, later | Of stock's CPU | Peak MiB"
           + " | Times stock | Time over the wide wire's | Shares |\n"
-          + "|---|---|---|--:|--:|--:|--:|--:|--:|---|\n";
+          + "|---|---|---|--:|--:|--:|--:|--:|--:|--:|--:|---|\n";
 
   private static final class Figures {
     final List<Double> start = new ArrayList<>();
     final List<Double> first = new ArrayList<>();
     final List<Double> later = new ArrayList<>();
     final List<Double> laterCpu = new ArrayList<>();
+    final List<Double> peak = new ArrayList<>();
+    final List<List<Duration>> laterSteps = new ArrayList<>();
     String shares = "";
   }
 
@@ -51,13 +57,43 @@ final class JobTimes {
     } else {
       figures.later.add(seconds(sample.time));
       figures.laterCpu.add(seconds(sample.cpu));
+      figures.laterSteps.add(sample.steps);
     }
+    figures.peak.add(sample.get(Sample.Figure.PEAK_RESIDENT_MIB));
     figures.shares = sample.shares;
   }
 
   /** A row for each contender. Each ratio is that of the first runs, and then of the later ones. */
   String toMarkdown() {
     return byContender.keySet().stream().map(this::row).collect(joining());
+  }
+
+  /** Each query's speed in the later runs, in times stock's. */
+  String byQuery(List<Integer> queries) {
+    Figures stock = figuresOf(Contender.STOCK);
+    Figures plugin = figuresOf(Contender.MULTIRAIL);
+    if (!job.isTpch() || stock.later.isEmpty() || plugin.later.isEmpty()) {
+      return "";
+    }
+    return IntStream.range(0, queries.size())
+        .mapToObj(
+            step ->
+                queries.get(step)
+                    + ": "
+                    + format("%.2f", ratio(secondsOf(stock, step), secondsOf(plugin, step))))
+        .collect(joining(", ", "\n" + job.title + " on " + rails + ", by query: ", "\n"));
+  }
+
+  private static List<Double> secondsOf(Figures figures, int step) {
+    return figures.laterSteps.stream().map(steps -> seconds(steps.get(step))).collect(toList());
+  }
+
+  /** The median of the rounds' ratios, since the JIT makes each round quicker than the last. */
+  private static double ratio(List<Double> over, List<Double> under) {
+    return median(
+        IntStream.range(0, Math.min(over.size(), under.size()))
+            .mapToObj(round -> over.get(round) / under.get(round))
+            .collect(toList()));
   }
 
   private String row(Contender contender) {
@@ -71,6 +107,8 @@ final class JobTimes {
             withRange(own.first),
             withRange(own.later),
             format("%.1f", median(own.laterCpu)),
+            format("%.2f", ratio(own.laterCpu, figuresOf(Contender.STOCK).laterCpu)),
+            format("%.0f", Collections.max(own.peak)),
             ratios(figuresOf(Contender.STOCK), own),
             ratios(own, figuresOf(Contender.WIDE)),
             own.shares);
@@ -82,8 +120,8 @@ final class JobTimes {
   }
 
   private static String ratios(Figures over, Figures under) {
-    String first = format("%.3f", median(over.first) / median(under.first));
-    String later = format("%.3f", median(over.later) / median(under.later));
+    String first = format("%.3f", ratio(over.first, under.first));
+    String later = format("%.3f", ratio(over.later, under.later));
     return later.isEmpty() ? first : first + ", " + later;
   }
 

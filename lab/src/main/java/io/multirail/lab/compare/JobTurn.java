@@ -7,6 +7,8 @@ import io.multirail.lab.cluster.TpchData;
 import io.multirail.lab.net.Pause;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -54,6 +56,7 @@ final class JobTurn implements AutoCloseable {
     } else if (job == Job.CACHED) {
       application.cache(sizes.storedBytes(), "MEMORY_ONLY_SER");
     }
+    bench.slowDownDisks();
     pause = application.pause();
   }
 
@@ -112,10 +115,13 @@ final class JobTurn implements AutoCloseable {
   final class Run {
     private final long stockBytesBefore = application.stockTransferBytes();
     private final Meter meter = new Meter(bench.fabric, bench.cluster.executors());
+    private final List<Duration> steps = new ArrayList<>();
     private Duration time = Duration.ZERO;
 
     void step(int index) {
-      time = time.plus(awake(() -> work(index)));
+      Duration taken = awake(() -> work(index));
+      steps.add(taken);
+      time = time.plus(taken);
     }
 
     Duration time() {
@@ -125,10 +131,17 @@ final class JobTurn implements AutoCloseable {
     /** The sample's bytes are those on the rails. */
     Sample end() {
       Sample sample = meter.sample(meter.traffic().bytes(), time, JobBench.WORKERS);
+      sample.steps = steps;
       return awake(
           () -> {
             long stockBytes = application.stockTransferBytes() - stockBytesBefore;
             Trial.requireClean(application, contender, stockBytes, sample.bytes);
+            sample.with(
+                Sample.Figure.PEAK_RESIDENT_MIB,
+                bench.cluster.executors().stream()
+                    .mapToDouble(Proc::peakResidentMib)
+                    .average()
+                    .orElse(Double.NaN));
             if (job == Job.TERASORT) {
               bench.validateSort(application);
             }

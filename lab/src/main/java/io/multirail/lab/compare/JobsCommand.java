@@ -18,10 +18,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Gives each contender new applications, in an order that reverses with each repeat. */
-@Command(name = "jobs", description = "Times whole jobs against stock Spark and one wide wire.")
+@Command(
+    name = "jobs",
+    description = "Times whole jobs against stock Spark, a bond and one wide wire.")
 final class JobsCommand implements Callable<Integer> {
   private static final List<Contender> CONTENDERS =
-      List.of(Contender.STOCK, Contender.MULTIRAIL, Contender.WIDE);
+      List.of(Contender.STOCK, Contender.MULTIRAIL, Contender.BOND, Contender.WIDE);
 
   @Parameters(paramLabel = "JOB", description = "Any of: ${COMPLETION-CANDIDATES}.")
   private List<Job> jobs = List.of(Job.values());
@@ -91,13 +93,14 @@ final class JobsCommand implements Callable<Integer> {
 
   private String report() {
     return String.format(
-        "%s, %d cores for all hosts together; `%s --repeats %d --runs %d`.%n%n%s%s",
-        spark,
-        Runtime.getRuntime().availableProcessors(),
-        sizes,
-        repeats,
-        runs,
-        JobTimes.HEADINGS,
-        results.stream().map(JobTimes::toMarkdown).collect(joining()));
+            "%s, %d cores for all hosts together; `%s --repeats %d --runs %d`.%n%n%s%s",
+            spark,
+            Runtime.getRuntime().availableProcessors(),
+            sizes,
+            repeats,
+            runs,
+            JobTimes.HEADINGS,
+            results.stream().map(JobTimes::toMarkdown).collect(joining()))
+        + results.stream().map(times -> times.byQuery(sizes.queries)).collect(joining());
   }
 }

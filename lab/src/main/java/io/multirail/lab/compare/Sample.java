@@ -2,6 +2,7 @@ package io.multirail.lab.compare;
 
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -29,6 +30,10 @@ final class Sample {
   final Duration time;
   final Duration cpu;
   final String shares;
+
+  /** Of a job that has several. */
+  List<Duration> steps = List.of();
+
   final Map<Figure, Double> figures = new EnumMap<>(Figure.class);
 
   Sample(long bytes, Duration time, int receivers, Duration cpu, String shares) {

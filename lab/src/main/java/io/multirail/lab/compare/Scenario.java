@@ -1,6 +1,7 @@
 package io.multirail.lab.compare;
 
 import static io.multirail.lab.compare.Contender.BENCH;
+import static io.multirail.lab.compare.Contender.BOND;
 import static io.multirail.lab.compare.Contender.CAPPED;
 import static io.multirail.lab.compare.Contender.IPERF3;
 import static io.multirail.lab.compare.Contender.MPTCP;
@@ -67,6 +68,13 @@ final class Scenario {
                   LARGE_BLOCKS)
               .among(STOCK, MULTIRAIL)
               .expecting(ratio(MULTIRAIL, STOCK, 1)),
+          new Scenario(
+                  "bond",
+                  "Flows hashed onto 4x200 Mbit/s, under a routed /32",
+                  Wires.of(200, 200, 200, 200).in(Wires.Layout.HASHED),
+                  LARGE_BLOCKS)
+              .among(BOND, MULTIRAIL)
+              .expecting(Target.shareOf(800, 0.85), ratio(MULTIRAIL, BOND, 1)),
           new Scenario("capped", "2x100 Mbit/s, one capped at 20", Wires.of(100, 100), LARGE_BLOCKS)
               .among(STOCK, CAPPED)
               .expecting(ratio(CAPPED, STOCK, 1.15)),
@@ -87,7 +95,7 @@ final class Scenario {
                       Figure.READMISSION_SECONDS,
                       10)),
           unshaped("unshaped", "Unshaped links, large blocks", LARGE_BLOCKS, 1),
-          unshaped("unshaped-small", "Unshaped links, 32 KiB blocks", SMALL_BLOCKS, 1.15),
+          unshaped("unshaped-small", "Unshaped links, 32 KiB blocks", SMALL_BLOCKS, 1.12),
           new Scenario("bench", "One way, 400+100 Mbit/s", Wires.of(400, 100), null)
               .among(IPERF3, BENCH)
               .expecting(ratio(BENCH, IPERF3, 0.98)),

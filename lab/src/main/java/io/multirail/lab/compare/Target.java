@@ -34,6 +34,20 @@ final class Target {
     return ratio(", per CPU second", Figure.MIB_PER_CPU_SECOND, contender, baseline, least);
   }
 
+  /** A floor for the plugin's share of the wires' nominal speed. */
+  static Target shareOf(int mbps, double least) {
+    return new Target(
+        "Multirail / the wires' sum",
+        results -> {
+          Samples samples = results.get(Contender.MULTIRAIL);
+          return samples == null
+              ? OptionalDouble.empty()
+              : OptionalDouble.of(samples.median().get(Figure.MBPS) / mbps);
+        },
+        least,
+        true);
+  }
+
   /** A ceiling for the plugin's worst sample. */
   static Target atMost(String title, Figure figure, double most) {
     return new Target(

@@ -24,7 +24,8 @@ final class Wires {
   enum Layout {
     SUBNET_EACH,
     ONE_SUBNET,
-    ROUTED
+    ROUTED,
+    HASHED
   }
 
   Layout layout = Layout.SUBNET_EACH;
@@ -63,12 +64,16 @@ final class Wires {
   }
 
   Fabric layOut(Lab lab) {
-    if (layout == Layout.ROUTED) {
-      return Fabric.routed(lab, workers, rails);
+    switch (layout) {
+      case ROUTED:
+        return Fabric.routed(lab, workers, rails);
+      case HASHED:
+        return Fabric.hashed(lab, workers, rails);
+      case ONE_SUBNET:
+        return Fabric.inOneSubnet(lab, workers, rails);
+      default:
+        return Fabric.ofRails(lab, workers, rails);
     }
-    return layout == Layout.ONE_SUBNET
-        ? Fabric.inOneSubnet(lab, workers, rails)
-        : Fabric.ofRails(lab, workers, rails);
   }
 
   boolean areShaped() {

@@ -64,6 +64,14 @@ public final class Fabric {
     return fabric;
   }
 
+  /** The same, where each flow is hashed onto one uplink, as a bond does. */
+  public static Fabric hashed(Lab lab, int workers, int rails) {
+    Fabric fabric = routed(lab, workers, rails);
+    fabric.workers.forEach(
+        worker -> worker.configure("sysctl -qw net.ipv4.fib_multipath_hash_policy=1"));
+    return fabric;
+  }
+
   /** Rails alone. Spark's own traffic shares the first, and no other link can carry a byte. */
   public static Fabric ofRails(Lab lab, int workers, int rails) {
     return new Fabric(lab, workers, rails, List.of(), false);
