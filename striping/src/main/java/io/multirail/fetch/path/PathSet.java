@@ -243,10 +243,16 @@ public final class PathSet {
           (local.rails.isEmpty() ? "this process" : peer.address) + " has no rail",
           "its log says why");
     }
+    // Once the peer is known to have gone, a wiring that is still being tried tells nothing.
+    boolean gone = seemsGone();
     Path best =
         Stream.concat(failed.stream(), chosen().stream())
             .min(
-                Comparator.comparing((Path path) -> path.whyDown().code != Code.PEER_SLOW)
+                Comparator.comparing(
+                        (Path path) ->
+                            gone
+                                ? !path.health.foundNobody()
+                                : path.whyDown().code != Code.PEER_SLOW)
                     .thenComparing(path -> !path.shouldWork()))
             .orElse(null);
     if (best == null) {
