@@ -1,12 +1,16 @@
 package io.multirail.spark;
 
 import io.multirail.spark.install.Installation;
+import io.multirail.spark.read.RowReader;
+import io.multirail.spark.read.RowSerializer;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.report.WriterChoice;
 import io.multirail.spark.write.LeanWriter;
+import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
 import org.apache.spark.shuffle.BaseShuffleHandle;
+import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
 import org.apache.spark.shuffle.ShuffleReader;
@@ -21,12 +25,14 @@ import org.apache.spark.shuffle.sort.SortShuffleManager;
  */
 public final class MultirailShuffleManager extends SortShuffleManager {
   private final Installation installation;
+  private final IndexShuffleBlockResolver resolver;
 
   /** Spark calls this before the rest of its environment exists. */
   @SuppressWarnings("ReferenceEquality")
   public MultirailShuffleManager(SparkConf conf, boolean isDriver) {
     super(conf);
     installation = new Installation(conf, isDriver, env -> env.shuffleManager() == this);
+    resolver = installation.resolverOver(super.shuffleBlockResolver());
   }
 
   /**
@@ -47,9 +53,14 @@ public final class MultirailShuffleManager extends SortShuffleManager {
       TaskContext context,
       ShuffleReadMetricsReporter metrics) {
     installation.prepareTask();
-    installation.prepareReader(((BaseShuffleHandle<?, ?, ?>) handle).dependency());
-    return super.getReader(
-        handle, startMapIndex, endMapIndex, startPartition, endPartition, context, metrics);
+    ShuffleDependency<?, ?, ?> shuffle = ((BaseShuffleHandle<?, ?, ?>) handle).dependency();
+    installation.prepareReader(shuffle);
+    ShuffleReader<K, C> sparks =
+        super.getReader(
+            handle, startMapIndex, endMapIndex, startPartition, endPartition, context, metrics);
+    return shuffle.serializer() instanceof RowSerializer
+        ? new RowReader<>(sparks, context, metrics)
+        : sparks;
   }
 
   @Override
@@ -65,6 +76,11 @@ public final class MultirailShuffleManager extends SortShuffleManager {
     super.getWriter(
         new BaseShuffleHandle<>(handle.shuffleId(), shuffle.dependency()), mapId, context, metrics);
     return new LeanWriter<>(shuffle, choice, mapId, context, metrics, shuffleBlockResolver());
+  }
+
+  @Override
+  public IndexShuffleBlockResolver shuffleBlockResolver() {
+    return resolver;
   }
 
   @Override

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The file that a path named at one moment, known by its inode, size and time of change. */
 public final class FileVersion {
-  final Path path;
+  public final Path path;
   private final BasicFileAttributes attributes;
   private volatile @Nullable Boolean writable;
 

@@ -6,12 +6,14 @@ import io.multirail.spark.read.RowSerializer;
 import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.report.WriterChoice;
+import io.multirail.spark.serve.PagedResolver;
 import io.multirail.spark.write.WriterRule;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +51,11 @@ public final class Installation {
       return running.totals();
     }
     throw new IllegalStateException("This is not the driver of an application that uses Multirail");
+  }
+
+  /** Where the lean writer may run, blocks are found by cached pages of the indexes too. */
+  public IndexShuffleBlockResolver resolverOver(IndexShuffleBlockResolver sparks) {
+    return writers.mayBeLean() ? PagedResolver.over(sparks) : sparks;
   }
 
   /** A task's thread calls it, before the task reads a shuffle. */

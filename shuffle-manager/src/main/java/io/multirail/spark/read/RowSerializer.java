@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.serializer.DeserializationStream;
@@ -21,8 +22,9 @@ import scala.collection.JavaConverters;
 import scala.reflect.ClassTag;
 
 /**
- * Stands in for SQL's serializer in a reading task. Spark's reader keeps all the rest: fetching,
- * its metrics, and what it does about corruption.
+ * Stands in for SQL's serializer in a reading task. It gives each block as one record, for {@link
+ * RowReader}. Spark's reader keeps all the rest: fetching, its metrics, and what it does about
+ * corruption.
  */
 public final class RowSerializer extends Serializer {
   private static final Logger LOG = LoggerFactory.getLogger(RowSerializer.class);
@@ -42,7 +44,9 @@ public final class RowSerializer extends Serializer {
   /** Each task has its own copy of a shuffle's description, so only this task is changed. */
   public static void putInto(ShuffleDependency<?, ?, ?> shuffleOfRows) {
     try {
-      if (!refused) {
+      if (!refused
+          && shuffleOfRows.aggregator().isEmpty()
+          && shuffleOfRows.keyOrdering().isEmpty()) {
         FinalFields.set(SERIALIZER, shuffleOfRows, new RowSerializer(shuffleOfRows.serializer()));
       }
     } catch (ReflectiveOperationException | RuntimeException e) {
@@ -98,7 +102,10 @@ public final class RowSerializer extends Serializer {
 
     @Override
     public Iterator<Tuple2<Object, Object>> asKeyValueIterator() {
-      return JavaConverters.asScalaIterator(new RowDecoder(in, fields));
+      RowDecoder rows = new RowDecoder(in, fields);
+      List<Tuple2<Object, Object>> whole =
+          rows.hasNext() ? List.of(new Tuple2<>(0, rows)) : List.of();
+      return JavaConverters.asScalaIterator(whole.iterator());
     }
 
     @Override

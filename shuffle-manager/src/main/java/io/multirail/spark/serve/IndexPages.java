@@ -25,6 +25,12 @@ public final class IndexPages {
   /** About how much heap a page takes, with its key and its files' names. */
   static final int PAGE_WEIGHT_BYTES = 2 << 10;
 
+  /** Makes the caller's form of a block from its place in the data file. */
+  @FunctionalInterface
+  interface Range<T> {
+    T of(FileVersion data, long start, long length) throws IOException;
+  }
+
   /** By executor, shuffle, map and first reducer. */
   private final Map<List<Object>, Page> pages;
 
@@ -42,6 +48,15 @@ public final class IndexPages {
    */
   public @Nullable Block find(
       ShuffleBlockName name, Object executor, Function<String, Path> places, Supplier<?> check) {
+    return find(name, executor, places, check, Block::ofSealedFile);
+  }
+
+  <T> @Nullable T find(
+      ShuffleBlockName name,
+      Object executor,
+      Function<String, Path> places,
+      Supplier<?> check,
+      Range<T> range) {
     int first = name.from - name.from % BLOCKS_PER_PAGE;
     if (name.to - first > BLOCKS_PER_PAGE) {
       return null;
@@ -59,7 +74,7 @@ public final class IndexPages {
                 check);
         pages.put(key, page);
       }
-      return page.block(name.from - first, name.to - first);
+      return page.block(name.from - first, name.to - first, range);
     } catch (IOException e) {
       // Spark may have it in its fallback storage, and otherwise words the error.
       return null;
@@ -104,12 +119,12 @@ public final class IndexPages {
       return current;
     }
 
-    @Nullable Block block(int from, int to) throws IOException {
+    <T> @Nullable T block(int from, int to, Range<T> range) throws IOException {
       if (to >= offsets.limit() / Long.BYTES) {
         return null;
       }
       long start = offsets.getLong(from * Long.BYTES);
-      return Block.ofSealedFile(data, start, offsets.getLong(to * Long.BYTES) - start);
+      return range.of(data, start, offsets.getLong(to * Long.BYTES) - start);
     }
   }
 }

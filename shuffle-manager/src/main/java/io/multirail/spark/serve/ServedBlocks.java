@@ -8,6 +8,7 @@ import java.util.function.Function;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.apache.spark.storage.BlockManager;
+import org.jspecify.annotations.Nullable;
 
 /** What a Spark process gives out over its rails, and only ever to its own application. */
 public final class ServedBlocks {
@@ -17,9 +18,16 @@ public final class ServedBlocks {
   public static BlockSource of(SparkEnv env, boolean shuffleOnly) {
     BlockManager blocks = env.blockManager();
     Function<String, Path> files = name -> blocks.diskBlockManager().getFile(name).toPath();
+    Object resolver = resolverOf(env.shuffleManager());
     ShuffleBlocks shuffle =
-        new ShuffleBlocks(
-            keepsSparksIndexFiles(env.shuffleManager()) ? files : null, blocks::getLocalBlockData);
+        resolver instanceof PagedResolver
+            ? new ShuffleBlocks(((PagedResolver) resolver).pages, files, blocks::getLocalBlockData)
+            : new ShuffleBlocks(
+                new IndexPages(ShuffleBlocks.INDEX_CACHE_BYTES),
+                resolver != null && resolver.getClass() == IndexShuffleBlockResolver.class
+                    ? files
+                    : null,
+                blocks::getLocalBlockData);
     StoredBlocks stored = new StoredBlocks(blocks, env.securityManager().getIOEncryptionKey());
     return ofApplication(
         env.conf().getAppId(),
@@ -36,12 +44,11 @@ public final class ServedBlocks {
   }
 
   /** By name, since Spark 4.3 moves the method to another interface. */
-  private static boolean keepsSparksIndexFiles(Object manager) {
+  private static @Nullable Object resolverOf(Object manager) {
     try {
-      Object resolver = manager.getClass().getMethod("shuffleBlockResolver").invoke(manager);
-      return resolver != null && resolver.getClass() == IndexShuffleBlockResolver.class;
+      return manager.getClass().getMethod("shuffleBlockResolver").invoke(manager);
     } catch (ReflectiveOperationException e) {
-      return false;
+      return null;
     }
   }
 }

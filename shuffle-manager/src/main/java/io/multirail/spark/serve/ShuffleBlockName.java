@@ -44,6 +44,14 @@ public final class ShuffleBlockName {
     to = (int) end;
   }
 
+  ShuffleBlockName(int shuffle, long map, int from, int to) {
+    this.shuffle = shuffle;
+    this.map = map;
+    this.from = from;
+    this.to = to;
+    isBatch = to - from != 1;
+  }
+
   String fileName(String suffix) {
     return PREFIX + shuffle + "_" + map + "_0" + suffix;
   }

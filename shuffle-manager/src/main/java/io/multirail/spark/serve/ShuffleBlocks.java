@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class ShuffleBlocks {
   static final int INDEX_CACHE_BYTES = 8 << 20;
 
-  private final IndexPages indexes = new IndexPages(INDEX_CACHE_BYTES);
+  private final IndexPages indexes;
   private final @Nullable Function<String, Path> files;
   private final Function<BlockId, ManagedBuffer> localBlocks;
 
@@ -26,7 +26,10 @@ final class ShuffleBlocks {
    * own.
    */
   ShuffleBlocks(
-      @Nullable Function<String, Path> files, Function<BlockId, ManagedBuffer> localBlocks) {
+      IndexPages indexes,
+      @Nullable Function<String, Path> files,
+      Function<BlockId, ManagedBuffer> localBlocks) {
+    this.indexes = indexes;
     this.files = files;
     this.localBlocks = localBlocks;
   }

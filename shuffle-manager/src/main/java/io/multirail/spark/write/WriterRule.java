@@ -24,6 +24,10 @@ public final class WriterRule {
     obstacle = findObstacle(wanted, conf, sparkVersion);
   }
 
+  public boolean mayBeLean() {
+    return obstacle == null;
+  }
+
   public WriterChoice choose(ShuffleDependency<?, ?, ?> shuffle) {
     if (obstacle != null) {
       return obstacle;

@@ -21,6 +21,7 @@ final class ShuffleBlocksTest {
   private int releases;
   private final ShuffleBlocks shuffle =
       new ShuffleBlocks(
+          new IndexPages(1 << 20),
           file -> Path.of("no-such-folder", file),
           id -> {
             opened.add(id);
