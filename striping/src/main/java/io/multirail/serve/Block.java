@@ -89,5 +89,19 @@ public abstract class Block {
     return length;
   }
 
+  /** A part of this block, as a block of its own. */
+  public final Block range(long start, long count) {
+    if (start < 0 || count > length - start) {
+      throw new IndexOutOfBoundsException(count + " bytes at " + start + " lie outside " + length);
+    }
+    Block whole = this;
+    return new Block(count) {
+      @Override
+      ReplyPart part(long offset, int bytes) {
+        return whole.part(start + offset, bytes);
+      }
+    };
+  }
+
   abstract ReplyPart part(long offset, int count);
 }

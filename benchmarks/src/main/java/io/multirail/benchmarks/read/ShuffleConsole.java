@@ -1,5 +1,6 @@
 package io.multirail.benchmarks.read;
 
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.multirail.benchmarks.TeraGen;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.management.JMException;
@@ -28,6 +30,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.PartitionPruningRDD;
 import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerExecutorAdded;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +62,8 @@ import scala.Tuple2;
  * broadcast BYTES
  * release                          gives up every executor
  * failures                         the value is the number of failed tasks so far
+ * maptasks                         the same for map tasks that have ended
+ * newcomers COUNT                  answers once that many more executors have come
  * gauge SOURCE.NAME                the value is the sum of a gauge over the executors
  * </pre>
  */
@@ -67,11 +72,14 @@ public final class ShuffleConsole {
   private final JavaRDD<Integer> slots;
   private final Map<String, CheckedShuffle> shuffles = new HashMap<>();
   private final AtomicInteger failedTasks = new AtomicInteger();
+  private final AtomicInteger mapTasks = new AtomicInteger();
+  private final Semaphore newcomers = new Semaphore(0);
   private @Nullable Tpch tpch;
   private CheckedStore.@Nullable Cache cache;
 
-  private ShuffleConsole(JavaSparkContext spark) {
+  private ShuffleConsole(JavaSparkContext spark) throws TimeoutException {
     this.spark = spark;
+    spark.sc().listenerBus().waitUntilEmpty();
     spark
         .sc()
         .addSparkListener(
@@ -80,7 +88,14 @@ public final class ShuffleConsole {
               public void onTaskEnd(SparkListenerTaskEnd end) {
                 if (!end.taskInfo().successful()) {
                   failedTasks.incrementAndGet();
+                } else if (end.taskType().equals("ShuffleMapTask")) {
+                  mapTasks.incrementAndGet();
                 }
+              }
+
+              @Override
+              public void onExecutorAdded(SparkListenerExecutorAdded added) {
+                newcomers.release();
               }
             });
     int count = spark.defaultParallelism();
@@ -172,6 +187,12 @@ public final class ShuffleConsole {
       case "failures":
         spark.sc().listenerBus().waitUntilEmpty();
         return failedTasks.get();
+      case "maptasks":
+        spark.sc().listenerBus().waitUntilEmpty();
+        return mapTasks.get();
+      case "newcomers":
+        newcomers.acquireUninterruptibly(Integer.parseInt(words[1]));
+        return 0;
       case "gauge":
         return sumOfGauge(words[1]);
       default:

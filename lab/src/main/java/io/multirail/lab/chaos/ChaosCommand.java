@@ -8,6 +8,7 @@ import io.multirail.lab.cluster.Application;
 import io.multirail.lab.cluster.SparkCluster;
 import io.multirail.lab.cluster.SparkOptions;
 import io.multirail.lab.net.Fabric;
+import io.multirail.lab.net.Host;
 import io.multirail.lab.net.Lab;
 import io.multirail.lab.net.Traffic;
 import java.time.Duration;
@@ -50,6 +51,12 @@ public final class ChaosCommand implements Runnable {
   @Option(names = "--seed", description = "Decides the faults and their times.")
   private long seed = 1;
 
+  @Option(
+      names = "--retire-every",
+      paramLabel = "FAULTS",
+      description = "How often an executor retires; 0 is never.")
+  private int faultsPerRetirement = 50;
+
   @Mixin private final SparkOptions spark = new SparkOptions();
 
   @Override
@@ -60,17 +67,22 @@ public final class ChaosCommand implements Runnable {
       SparkCluster cluster = spark.startCluster(fabric);
       Map<String, String> conf = SparkCluster.pluginConf(SETTINGS);
       conf.putAll(Holdings.conf());
+      conf.putAll(SparkCluster.MIGRATION);
       // A server keeps a connection whose end it never saw for this long, plus the idle timeout.
       conf.put("spark.network.timeout", "40s");
       conf.put("spark.network.timeoutInterval", "20s");
       try (Application application = new Application(cluster, "chaos", spark.over(conf))) {
         Workload workload = new Workload(application);
         fabric.shape(Collections.nCopies(FaultPlan.RAILS, Fault.HEALTHY_MBPS));
+        long mapTasks = application.mapTasks();
         Traffic traffic = Traffic.receivedBy(fabric.railNics());
         inflictAll(cluster, workload);
         System.out.printf(
             "%d faults of seed %d: %s. The rails carried %d MiB, as %s.%n",
             faults, seed, workload, traffic.bytes() >> 20, traffic.shares());
+        if (application.mapTasks() > mapTasks) {
+          throw new LabException("A map task ran again");
+        }
         checkAftermath(application);
       }
     }
@@ -88,6 +100,13 @@ public final class ChaosCommand implements Runnable {
         long startNanos = originNanos + MILLISECONDS.toNanos(fault.startMillis);
         remedy(remedies.headMap(startNanos, true), workload);
         workload.keepReadingUntil(startNanos);
+        List<Host> workers = cluster.fabric().workers();
+        if (faultsPerRetirement > 0 && i % faultsPerRetirement == faultsPerRetirement / 2) {
+          workload.retireNext(workers.get(i / faultsPerRetirement % workers.size()));
+        }
+        if (fault.needsExecutor() && workload.isRetiring(workers.get(fault.worker))) {
+          continue;
+        }
         System.out.printf(
             "%s %3d %s%n",
             LocalTime.now(ZoneId.systemDefault()).truncatedTo(ChronoUnit.MILLIS), i + 1, fault);

@@ -61,6 +61,13 @@ final class Fault {
     this.endMillis = endMillis;
   }
 
+  /**
+   * An executor that is ending cannot be paused, and one that starts on a bad file gets no rails.
+   */
+  boolean needsExecutor() {
+    return kind == Kind.PAUSE || kind == Kind.BAD_FILE;
+  }
+
   /** Causes it, and returns what ends it. */
   Runnable inflict(SparkCluster cluster) {
     Host host = cluster.fabric().workers().get(worker);
@@ -79,7 +86,7 @@ final class Fault {
         nic.resetConnections();
         return () -> {};
       case PAUSE:
-        return new Pause(List.of(cluster.executors().get(worker)))::resume;
+        return new Pause(List.of(cluster.executorOn(host)))::resume;
       case NO_CARRIER:
         nic.setCarrier(false);
         return () -> nic.setCarrier(true);

@@ -9,6 +9,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -61,7 +62,7 @@ final class Holdings {
         Path file =
             files
                 .filter(each -> each.toString().endsWith(".multirail.usage." + gauge + ".csv"))
-                .findAny()
+                .max(Comparator.comparingLong(each -> each.toFile().lastModified()))
                 .orElseThrow(() -> new LabException(worker + " reports no " + gauge));
         String rows = Files.readString(file).strip();
         sum += Long.parseLong(rows.substring(rows.lastIndexOf(',') + 1));

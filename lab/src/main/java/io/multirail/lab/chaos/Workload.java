@@ -4,17 +4,26 @@ import io.multirail.lab.LabException;
 import io.multirail.lab.cluster.Application;
 import io.multirail.lab.cluster.Read;
 import io.multirail.lab.cluster.Shuffle;
+import io.multirail.lab.net.Host;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 
-/** Keeps an application reading shuffles of large and of small blocks in turn. */
+/**
+ * Keeps an application reading shuffles of large and of small blocks in turn. Executors retire
+ * between two reads, since Spark fails a task whose peer ends under it.
+ */
 final class Workload {
   /** Far beyond any read under faults. */
   private static final Duration HANG = Duration.ofSeconds(90);
 
   private final Application application;
   private final List<Shuffle> shuffles;
+  private final Queue<Host> toRetire = new ArrayDeque<>();
+  private boolean retiring;
+  private int retirements;
   private long readStartNanos;
   private int reads;
   private long remoteBytes;
@@ -29,10 +38,26 @@ final class Workload {
     shuffles.forEach(application::write);
   }
 
+  void retireNext(Host host) {
+    toRetire.add(host);
+  }
+
+  boolean isRetiring(Host host) {
+    return toRetire.contains(host);
+  }
+
   void startRead() {
-    Shuffle shuffle = shuffles.get(reads % shuffles.size());
     readStartNanos = System.nanoTime();
-    application.startRead(shuffle, shuffle.waves());
+    // A read follows each retirement, to check what has moved.
+    retiring = !retiring && !toRetire.isEmpty();
+    if (retiring) {
+      System.out.println("The executor on " + toRetire.element() + " retires");
+      application.cluster().retire(toRetire.element());
+      application.expectNewExecutors(1);
+    } else {
+      Shuffle shuffle = shuffles.get(reads % shuffles.size());
+      application.startRead(shuffle, shuffle.waves());
+    }
   }
 
   void keepReadingUntil(long deadlineNanos) {
@@ -45,18 +70,25 @@ final class Workload {
 
   void finishRead() {
     awaitRead(HANG);
+    if (retiring) {
+      startRead();
+      awaitRead(HANG);
+    }
   }
 
   @Override
   public String toString() {
     return String.format(
-        "%d checked reads fetched %d MiB; the longest took %d ms",
-        reads, remoteBytes >> 20, longest.toMillis());
+        "%d checked reads fetched %d MiB; the longest took %d ms; %d executors retired",
+        reads, remoteBytes >> 20, longest.toMillis(), retirements);
   }
 
   private boolean awaitRead(Duration limit) {
     Optional<Read> ended = application.pollRead(limit);
-    if (ended.isPresent()) {
+    if (ended.isPresent() && retiring) {
+      toRetire.remove();
+      retirements++;
+    } else if (ended.isPresent()) {
       Read read = ended.get();
       reads++;
       remoteBytes += read.remoteBytes();

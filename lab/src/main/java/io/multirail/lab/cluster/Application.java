@@ -132,8 +132,8 @@ public final class Application implements AutoCloseable {
     return timeOf(run(List.of("tiny", count)));
   }
 
-  public void cache(long bytes, String storageLevel) {
-    run(List.of("cache", bytes, storageLevel));
+  public Duration cache(long bytes, String storageLevel) {
+    return timeOf(run(List.of("cache", bytes, storageLevel)));
   }
 
   /** Every cached block is read by an executor that does not hold it. */
@@ -176,6 +176,16 @@ public final class Application implements AutoCloseable {
 
   public long failedTasks() {
     return valueOf(run(List.of("failures")));
+  }
+
+  /** Those that have succeeded so far. */
+  public long mapTasks() {
+    return valueOf(run(List.of("maptasks")));
+  }
+
+  /** {@link #awaitRead} then waits until that many executors have taken the places of others. */
+  public void expectNewExecutors(int count) {
+    send(List.of("newcomers", count));
   }
 
   /** One of the plugin's gauges, summed over the executors. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.multirail.lab.Command;
+import io.multirail.lab.LabException;
 import io.multirail.lab.Project;
 import io.multirail.lab.Running;
 import io.multirail.lab.net.Fabric;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A standalone Spark on a fabric, with one executor per worker. It ends with the fabric's lab. */
 public final class SparkCluster {
@@ -26,6 +28,15 @@ public final class SparkCluster {
 
   /** A JVM that starts quickly, for work that is not measured. */
   public static final String LIGHT_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
+  /** A retiring executor hands over all its blocks, and soon notices that it is done. */
+  public static final Map<String, String> MIGRATION =
+      Map.of(
+          "spark.decommission.enabled", "true",
+          "spark.storage.decommission.enabled", "true",
+          "spark.storage.decommission.shuffleBlocks.enabled", "true",
+          "spark.storage.decommission.rddBlocks.enabled", "true",
+          "spark.storage.decommission.replicationReattemptInterval", "1s");
 
   private static final String MASTER_URL = "spark://master:7077";
   private static final Duration START_LIMIT = Duration.ofMinutes(3);
@@ -117,12 +128,32 @@ public final class SparkCluster {
 
   /** The running executors, in the order of the workers. */
   public List<ProcessHandle> executors() {
-    return workers.stream()
-        .flatMap(worker -> worker.handle().children())
+    return workers.stream().flatMap(SparkCluster::executorsOf).collect(toList());
+  }
+
+  public ProcessHandle executorOn(Host host) {
+    return executorsOf(workers.get(fabric.workers().indexOf(host)))
+        .findAny()
+        .orElseThrow(() -> new LabException(host + " has no executor"));
+  }
+
+  /**
+   * Gives its executor notice, as a spot node does. It needs {@link #MIGRATION}; the worker then
+   * starts another.
+   */
+  public ProcessHandle retire(Host host) {
+    ProcessHandle executor = executorOn(host);
+    Command.of("kill", "-PWR", executor.pid()).output(START_LIMIT);
+    return executor;
+  }
+
+  private static Stream<ProcessHandle> executorsOf(Running worker) {
+    return worker
+        .handle()
+        .children()
         .flatMap(ProcessHandle::children)
         // The launcher that started the worker lingers as a zombie, which has no command.
-        .filter(child -> child.info().command().isPresent())
-        .collect(toList());
+        .filter(child -> child.info().command().isPresent());
   }
 
   private Running startDaemon(Host host, String mainClass, Object... args) {

@@ -37,6 +37,7 @@ import picocli.CommandLine.TypeConversionException;
     subcommands = {
       JobsCommand.class,
       ColdDiskCommand.class,
+      UploadsCommand.class,
       AdviseCommand.class,
       GainCommand.class,
       ManyPeersCommand.class

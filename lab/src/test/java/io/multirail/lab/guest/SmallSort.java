@@ -23,6 +23,14 @@ final class SmallSort {
    */
   static Command command(Path spark, Path home, Path data, String jvmOption, List<String> settings)
       throws IOException {
+    return submit(spark, home, jvmOption, settings)
+        .args("--class", "io.multirail.benchmarks.TeraSuite", Project.benchmarksJar())
+        .args(((2 * REMOTE_BYTES) >> 20) + "m", data, 4);
+  }
+
+  /** The same application, still without a class and a jar. */
+  static Command submit(Path spark, Path home, String jvmOption, List<String> settings)
+      throws IOException {
     Files.createDirectories(home);
     for (String part : List.of("bin", "conf", "jars", "RELEASE")) {
       Files.createSymbolicLink(home.resolve(part), spark.resolve(part));
@@ -52,8 +60,6 @@ final class SmallSort {
     for (List<String> some : List.of(common, settings)) {
       some.forEach(setting -> submit.args("--conf", "spark." + setting));
     }
-    return submit
-        .args("--class", "io.multirail.benchmarks.TeraSuite", Project.benchmarksJar())
-        .args(((2 * REMOTE_BYTES) >> 20) + "m", data, 4);
+    return submit;
   }
 }

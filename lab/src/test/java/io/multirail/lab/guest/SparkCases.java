@@ -104,6 +104,36 @@ class SparkCases {
   }
 
   @Test
+  void replicasAreUploadedOverRoce() throws IOException {
+    Growth first = new Growth(FIRST);
+    Growth second = new Growth(SECOND);
+    Path home = Path.of(System.getProperty(Guest.SHARE), "replicas");
+    try (Running console =
+        SmallSort.submit(
+                Path.of(System.getProperty(SPARK_HOME)), home, archiveOption(), settings(home, "b"))
+            .args("--class", "io.multirail.benchmarks.read.ShuffleConsole", Project.benchmarksJar())
+            .start()) {
+      ask(console, "cache\t" + REMOTE_BYTES + "\tDISK_ONLY_2");
+      long packets = first.rocePackets() + second.rocePackets();
+
+      assertThat(packets).isGreaterThan(REMOTE_BYTES / End.MTU);
+      assertThat(Math.min(first.rocePackets(), second.rocePackets())).isGreaterThan(packets / 10);
+      assertThat(ask(console, "readcache")).as("records computed again").isZero();
+      assertThat(ask(console, "gauge\tmultirail.blocks.cached.fetchedBytes"))
+          .as("each has all")
+          .isZero();
+      assertThat(ask(console, "gauge\tmultirail.blocks.replica.fetchedBytes"))
+          .isGreaterThan(REMOTE_BYTES);
+    }
+  }
+
+  private static long ask(Running console, String line) {
+    console.send(line);
+    return Long.parseLong(
+        console.awaitLine(answer -> answer.matches("done \\d+ \\d+"), LIMIT).split(" ", -1)[2]);
+  }
+
+  @Test
   void executorsFetchFromANodeServiceOverRoce() throws IOException {
     Growth roce = new Growth(List.of(ROCE_1A, ROCE_2A));
     Path spark = Path.of(System.getProperty(SPARK_HOME));
@@ -188,6 +218,17 @@ class SparkCases {
   /** The logs go to the shared folder, and so outlive the guest. */
   private Running submit(String name, String secondEnd, String... settings) throws IOException {
     Path home = Path.of(System.getProperty(Guest.SHARE), name);
+    return SmallSort.command(
+            Path.of(System.getProperty(SPARK_HOME)),
+            home,
+            data,
+            archiveOption(),
+            settings(home, secondEnd, settings))
+        .start();
+  }
+
+  private static List<String> settings(Path home, String secondEnd, String... settings)
+      throws IOException {
     List<String> all = new ArrayList<>(List.of(settings));
     all.add("shuffle.multirail.kinds=roce,tcp");
 
@@ -200,10 +241,7 @@ class SparkCases {
         """
             .formatted(secondEnd);
     all.add("executorEnv.JAVA_HOME=" + layOutJava(home.resolve("java"), choice));
-
-    return SmallSort.command(
-            Path.of(System.getProperty(SPARK_HOME)), home, data, archiveOption(), all)
-        .start();
+    return all;
   }
 
   /** An executor runs those lines first, in a folder that is named for its id. */

@@ -28,6 +28,11 @@ class SparkGuestIT {
   }
 
   @TestFactory
+  List<DynamicTest> uploads() throws IOException {
+    return run("replicasAreUploadedOverRoce");
+  }
+
+  @TestFactory
   List<DynamicTest> nodeService() throws IOException {
     return run("executorsFetchFromANodeServiceOverRoce");
   }

@@ -1,5 +1,6 @@
 package io.multirail.lab.service;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
@@ -12,8 +13,10 @@ import io.multirail.lab.Project;
 import io.multirail.lab.cluster.SparkCluster;
 import io.multirail.lab.hadoop.Site;
 import io.multirail.lab.hadoop.YarnCluster;
+import io.multirail.lab.net.Fabric;
 import io.multirail.lab.net.Host;
 import io.multirail.lab.net.InLab;
+import io.multirail.lab.net.Traffic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Spark on a mini YARN cluster, whose NodeManager has two loopback rails. */
@@ -60,6 +64,66 @@ final class YarnServiceIT extends InLab {
     for (String held : List.of("accepted_connections", "leases", "open_files")) {
       Await.until("there are no " + held, Job.LIMIT, () -> metric(host, "usage." + held) == 0);
     }
+  }
+
+  /** It takes two NodeManagers, since Spark reads what its own host has merged from the disk. */
+  @LongRun
+  @Test
+  void mergedChunksAndCachedBlocksComeOverTheRails() {
+    Path spark = sparkHome();
+    Fabric fabric = Fabric.withManagement(lab(), 2, 2);
+    fabric.shape(List.of(100, 100));
+    Site site =
+        new Site(Site.HADOOP_VERSION)
+            .template("yarn-site-spark.xml")
+            .set(
+                "yarn.nodemanager.aux-services.spark_shuffle.classpath",
+                spark.resolve("yarn/spark-yarn-shuffle.jar") + ":" + Project.sparkJar())
+            .set(
+                "spark.shuffle.push.server.mergedShuffleFileManagerImpl",
+                "org.apache.spark.network.shuffle.RemoteBlockPushResolver")
+            .set(INCLUDE, "rail0,rail1");
+    // Room for the application master, and for one executor.
+    Map<String, String> size = Map.of("yarn.nodemanager.resource.memory-mb", "2560");
+    YarnCluster.distributed(
+        fabric.master(),
+        fabric.workers().stream().collect(toMap(worker -> worker, worker -> size)),
+        site);
+    Command submit = submit(fabric.master(), spark).env("SPARK_LOCAL_IP", "master");
+    Stream.of(
+            "multirail.include=rail0,rail1",
+            "push.enabled=true",
+            "push.mergersMinStaticThreshold=2",
+            "push.minShuffleSizeToWait=1",
+            "push.maxBlockSizeToPush=16m",
+            "push.finalize.timeout=60s",
+            "reduceLocality.enabled=false",
+            "service.fetch.rdd.enabled=true")
+        .forEach(setting -> submit.args("--conf", "spark.shuffle." + setting));
+    submit.args(
+        "--conf",
+        "spark.serializer=org.apache.spark.serializer.KryoSerializer",
+        "--conf",
+        "spark.dynamicAllocation.initialExecutors=2");
+    Job job = new Job(lab(), submit);
+    job.run("cache");
+    Job.Moved written = job.run("write");
+    job.run("awaitRelease");
+
+    Traffic excluded = Traffic.sentBy(fabric.nics(Fabric.MANAGEMENT));
+    Job.Moved read = job.run("read").withNothingRepeated();
+    Job.Moved cache = job.run("readCache").withNothingRepeated();
+
+    assertThat(written.get("pushedBytes")).isGreaterThan(32 * MIB);
+    assertThat(read.get("mergedFallbacks")).isZero();
+    assertThat(read.get("mergedRailBytes")).isPositive().isEqualTo(read.get("remoteMergedBytes"));
+    assertThat(cache.get("cachedRailBytes")).isGreaterThan(64 * MIB);
+    for (String rail : fabric.railNames()) {
+      assertThat(read.get(rail)).isGreaterThan(read.get("mergedRailBytes") / 10);
+      assertThat(cache.get(rail)).isGreaterThan(6 * MIB);
+    }
+    assertThat(excluded.bytes()).isLessThan(2 * MIB);
+    job.finish();
   }
 
   @Test

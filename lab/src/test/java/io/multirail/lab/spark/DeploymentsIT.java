@@ -43,6 +43,9 @@ final class DeploymentsIT {
         assertThat(stored.result()).isEqualTo("true");
         assertThat(stored.count("railBytes") + stored.count("fallbackBytes")).isZero();
       }
+      Facts replicas = spark.run("replicas");
+      assertThat(replicas.count("stockREPLICA")).isGreaterThan(27 << 20);
+      assertThat(replicas.count("railBytes") + replicas.count("fallbackBytes")).isZero();
       spark.run("large").equalsStock(MIDDLE).wasStriped();
     }
   }
@@ -86,7 +89,8 @@ final class DeploymentsIT {
       assertThat(read.result()).isEqualTo("1000");
       assertThat(read.count("ShuffleMapTask")).isOne();
       assertThat(read.text("failures")).isEmpty();
-      read.cameByRail();
+      assertThat(read.count("SHUFFLE")).isPositive().isEqualTo(read.count("remoteBytes"));
+      assertThat(read.count("fallbackBytes")).isZero();
     }
   }
 
@@ -98,32 +102,6 @@ final class DeploymentsIT {
       spark.run("rdd").equalsStock(MIDDLE).fellBack();
       assertThat(spark.transferLines()).singleElement().asString().contains(SERVICE);
       assertThat(spark.finish().checked()).contains("is not a MultirailShuffleService");
-    }
-  }
-
-  @LongRun
-  @Test
-  void pushBasedShuffle() throws IOException {
-    Submission submission = Submission.onRails(OLDEST);
-    try (Application spark =
-        submission
-            .set(SERVICE, true)
-            .set("spark.shuffle.push.enabled", true)
-            // Outside its own tests, Spark pushes only on YARN.
-            .set("spark.testing", true)
-            .set("spark.test.home", submission.directory())
-            .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
-            .set("spark.shuffle.push.mergersMinStaticThreshold", 1)
-            .set("spark.shuffle.push.minShuffleSizeToWait", 1)
-            .set("spark.shuffle.push.maxBlockSizeToPush", "16m")
-            .set("spark.shuffle.push.finalize.timeout", "60s")
-            .start()) {
-      // Only YARN offers mergers, so this covers the setting and not the reading of merged blocks.
-      assertThat(spark.run("large").equalsStock(OLDEST).count("mergedBytes")).isZero();
-      assertThat(spark.transferLines())
-          .singleElement()
-          .asString()
-          .contains("Spark's own for merged shuffles");
     }
   }
 

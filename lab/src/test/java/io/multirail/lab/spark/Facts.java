@@ -68,6 +68,17 @@ record Facts(String check, Map<String, String> values) {
     return railsCarriedAll();
   }
 
+  /**
+   * That many arrays' worth of that kind crossed both rails, and none took Spark's own transfer.
+   */
+  Facts uploadedByRail(String kind, int times) {
+    assertThat(count(kind) / ARRAY_BYTES).as("%s", this).isEqualTo(times);
+    assertThat(count("stock" + kind)).as("%s", this).isZero();
+    Submission.RAILS.forEach(rail -> assertThat(count(rail)).as("%s", this).isPositive());
+    assertThat(text("failures")).isEmpty();
+    return this;
+  }
+
   /** Each rail carried some. Loopback rails share the CPU, so their shares mean nothing. */
   Facts wasStriped() {
     for (String rail : Submission.RAILS) {

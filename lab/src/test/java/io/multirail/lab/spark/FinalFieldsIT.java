@@ -28,8 +28,8 @@ final class FinalFieldsIT {
             patch.resolve("FinalFields.java"),
             """
             package io.multirail.spark.fetch;
-            final class FinalFields {
-              static void set(java.lang.reflect.Field field, Object owner, Object value) throws IllegalAccessException {
+            public final class FinalFields {
+              public static void set(java.lang.reflect.Field field, Object owner, Object value) throws IllegalAccessException {
                 throw new IllegalAccessException("cannot set final field " + field.getName());
               }
             }

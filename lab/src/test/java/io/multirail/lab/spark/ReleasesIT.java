@@ -130,8 +130,8 @@ final class ReleasesIT {
   }
 
   @Test
-  void sparkStillReplicates() {
-    assertThat(spark.run("replicas").result()).isEqualTo("2");
+  void replicasTakeTheRails() {
+    assertThat(spark.run("replicas").uploadedByRail("REPLICA", 3).result()).isEqualTo("[2, 2, 2]");
   }
 
   @Test
@@ -181,7 +181,8 @@ final class ReleasesIT {
     assertThat(Browser.open(ui() + "/rails/", directory.resolve("rails-tab.png")))
         .contains("href=\"/rails/\"", "Executors (3)", "id=\"throughput\"")
         .contains("<td>127.0.0.2</td><td>tcp</td><td>3 used</td>")
-        .contains("<td>Cached blocks</td><td>9.0 MiB</td>", "Never counted")
+        .contains("<td>Cached blocks</td><td>9.0 MiB</td><td>0")
+        .contains("<td>Copies of cached blocks</td><td>27.")
         .contains("Throughput of 127.0.0.3", " s for peers' disks, ")
         .contains(
             entry == EntryPoint.MANAGER
@@ -210,6 +211,7 @@ final class ReleasesIT {
     Command.of("sh", "-c", "promtool check metrics <\"$0\"", series).output(Duration.ofMinutes(1));
     assertThat(series)
         .content()
+        .containsPattern("multirail_block_bytes_total\\{kind=\"replica\",way=\"rails\"} [1-9]")
         .contains(
             "multirail_rail_used{executor=\"0\",host=\"127.0.0.1\",rail=\"127.0.0.2\",kind=\"tcp\"} 1");
   }

@@ -29,7 +29,7 @@ final class SeamIT {
   void thePluginFits(String release) throws IOException, ReflectiveOperationException {
     try (URLClassLoader spark = sparkWithPlugin(release)) {
       Object misfits =
-          spark.loadClass("io.multirail.spark.fetch.Seam").getMethod("misfits").invoke(null);
+          spark.loadClass("io.multirail.spark.seam.Seam").getMethod("misfits").invoke(null);
       assertThat((List<?>) misfits).isEmpty();
     }
   }

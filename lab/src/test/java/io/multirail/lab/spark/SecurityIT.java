@@ -5,23 +5,18 @@ import static io.multirail.lab.spark.Submission.NEWEST;
 import static io.multirail.lab.spark.Submission.OLDEST;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.multirail.lab.Command;
 import io.multirail.lab.LongRun;
-import io.multirail.lab.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.time.Duration;
 import java.util.Base64;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each of Spark's security settings binds the rails too, and none costs them their traffic. */
 final class SecurityIT {
-  private static final String PASSWORD = "test-password";
-  private static final String SITE = "CN=the site";
 
   @TempDir Path keys;
 
@@ -57,8 +52,9 @@ final class SecurityIT {
   void sslWithPemFilesAndNoSecret() throws IOException, GeneralSecurityException {
     Submission submission = ssl(MIDDLE);
     KeyStore store =
-        KeyStore.getInstance(keys.resolve("site.p12").toFile(), PASSWORD.toCharArray());
-    byte[] key = store.getKey("site", PASSWORD.toCharArray()).getEncoded();
+        KeyStore.getInstance(
+            keys.resolve("site.p12").toFile(), SiteKeyStore.PASSWORD.toCharArray());
+    byte[] key = store.getKey("site", SiteKeyStore.PASSWORD.toCharArray()).getEncoded();
     submission
         .set(
             "spark.ssl.rpc.certChain",
@@ -87,6 +83,7 @@ final class SecurityIT {
               "plaintext=" + plaintextGets);
       spark.run("large").equalsStock(release).wasStriped();
       spark.run("cached").movedByRail("CACHED", 1);
+      spark.run("replicas").uploadedByRail("REPLICA", 3);
       assertThat(spark.transferLines()).singleElement().asString().contains("Multirail", logged);
     }
   }
@@ -94,7 +91,7 @@ final class SecurityIT {
   private static void assertSiteKeys(Submission submission, String release) throws IOException {
     try (Application spark = submission.start()) {
       spark.run("large").equalsStock(release).wasStriped();
-      assertThat(spark.run("certificate").result()).isEqualTo(SITE);
+      assertThat(spark.run("certificate").result()).isEqualTo(SiteKeyStore.SUBJECT);
       assertThat(spark.transferLines())
           .singleElement()
           .asString()
@@ -103,17 +100,7 @@ final class SecurityIT {
   }
 
   private Submission ssl(String release) {
-    Path store = keys.resolve("site.p12");
-    Command.of(Project.java().resolveSibling("keytool"), "-genkeypair", "-alias", "site")
-        .args("-keyalg", "RSA", "-dname", SITE, "-ext", "san=ip:127.0.0.1,dns:localhost")
-        .args("-keystore", store, "-storepass", PASSWORD)
-        .output(Duration.ofMinutes(1));
-    return Submission.onRails(release)
-        .set("spark.ssl.rpc.enabled", true)
-        .set("spark.ssl.rpc.keyStore", store)
-        .set("spark.ssl.rpc.keyStorePassword", PASSWORD)
-        .set("spark.ssl.rpc.trustStore", store)
-        .set("spark.ssl.rpc.trustStorePassword", PASSWORD);
+    return SiteKeyStore.protect(Submission.onRails(release), keys.resolve("site.p12"));
   }
 
   private Path pem(String label, byte[] der) throws IOException {

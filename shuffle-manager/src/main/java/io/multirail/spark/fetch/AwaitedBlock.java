@@ -9,32 +9,34 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 
 /** The outcome of a request for one block, for which one thread waits. */
-final class AwaitedBlock implements RailRequest.Outcome {
-  /** The rails do not bring the block. */
-  static final class Missed extends IOException {
-    final FallbackReason reason;
-    final Cause detail;
+public final class AwaitedBlock implements RailRequest.Outcome {
 
-    Missed(FallbackReason reason, Cause detail) {
-      super(detail.text());
-      this.reason = reason;
-      this.detail = detail;
+  private final CompletableFuture<BlockData> block = new CompletableFuture<>();
+  private boolean taken;
+
+  AwaitedBlock() {}
+
+  /** The caller owns the result. */
+  public BlockData await() throws IOException, InterruptedException {
+    try {
+      BlockData data = block.get();
+      taken = true;
+      return data;
+    } catch (ExecutionException e) {
+      Throwable cause = e.getCause();
+      throw cause instanceof MissedException ? (MissedException) cause : new IOException(cause);
     }
   }
 
-  private final CompletableFuture<BlockData> block = new CompletableFuture<>();
+  boolean isTaken() {
+    return taken;
+  }
 
-  /** The caller owns the result. */
+  /** Frees the block, now or when it comes, unless it was taken. */
   @SuppressWarnings("FutureReturnValueIgnored")
-  BlockData await() throws IOException, InterruptedException {
-    try {
-      return block.get();
-    } catch (InterruptedException e) {
+  void abandon() {
+    if (!taken) {
       block.thenAccept(BlockData::close);
-      throw e;
-    } catch (ExecutionException e) {
-      Throwable cause = e.getCause();
-      throw cause instanceof Missed ? (Missed) cause : new IOException(cause);
     }
   }
 
@@ -47,7 +49,7 @@ final class AwaitedBlock implements RailRequest.Outcome {
 
   @Override
   public void onMissed(List<String> blockIds, FallbackReason reason, Cause detail) {
-    block.completeExceptionally(new Missed(reason, detail));
+    block.completeExceptionally(new MissedException(reason, detail));
   }
 
   @Override

@@ -1,12 +1,12 @@
 package io.multirail.spark.fetch;
 
 /** The process that Spark names as the holder of some blocks. */
-final class BlockHolder {
+public final class BlockHolder {
   final String host;
   final int port;
-  final String executorId;
+  public final String executorId;
 
-  BlockHolder(String host, int port, String executorId) {
+  public BlockHolder(String host, int port, String executorId) {
     this.host = host;
     this.port = port;
     this.executorId = executorId;

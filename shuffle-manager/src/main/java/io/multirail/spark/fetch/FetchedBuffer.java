@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.network.buffer.ManagedBuffer;
 
 /** A fetched block as Spark's reader wants it. Its creator holds the first reference. */
-final class FetchedBuffer extends ManagedBuffer {
+public final class FetchedBuffer extends ManagedBuffer {
   private final BlockData data;
   private final AtomicInteger references = new AtomicInteger(1);
 

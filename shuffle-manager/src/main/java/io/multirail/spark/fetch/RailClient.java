@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * The shuffle fetches of one task: over the rails, and through Spark's own client for just those
  * blocks that fail there. The task's thread makes it.
  */
-final class RailClient implements AutoCloseable {
+public final class RailClient implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RailClient.class);
 
   private final Thread taskThread = Thread.currentThread();
@@ -55,7 +55,7 @@ final class RailClient implements AutoCloseable {
   }
 
   /** Neither blocks nor throws: the listener hears of each block once, unless this is closed. */
-  void fetchBlocks(
+  public void fetchBlocks(
       BlockHolder source,
       String[] blockIds,
       BlockFetchingListener listener,
@@ -63,7 +63,7 @@ final class RailClient implements AutoCloseable {
     List<String> ids = Arrays.asList(blockIds);
     Delivery delivery = new Delivery(source, ids, listener, toDisk);
     Destination destination = toDisk == null ? Destination.PAGES : Destination.DISK;
-    new RailRequest(shared, session, source, BlockKind.SHUFFLE, destination, delivery).start(ids);
+    new RailRequest(shared, session, source, destination, delivery).start(ids);
   }
 
   @Override
@@ -101,6 +101,7 @@ final class RailClient implements AutoCloseable {
    */
   private final class Delivery implements RailRequest.Outcome {
     private final BlockHolder source;
+    private final BlockKind kind;
     private final OutstandingBlocks outstanding;
     private final BlockFetchingListener listener;
     private final @Nullable DownloadFileManager toDisk;
@@ -112,12 +113,14 @@ final class RailClient implements AutoCloseable {
         @Nullable DownloadFileManager toDisk) {
       outstanding = new OutstandingBlocks(blockIds);
       this.source = source;
+      kind = blockIds.stream().findFirst().flatMap(BlockKind::of).orElse(BlockKind.SHUFFLE);
       this.listener = listener;
       this.toDisk = toDisk;
     }
 
     @Override
     public void onBlock(String blockId, BlockData data) {
+      shared.ledger.countFetched(kind, data.length());
       ManagedBuffer buffer =
           toDisk == null ? new FetchedBuffer(data) : SpilledBlock.handOver(data, toDisk);
       try {
@@ -186,7 +189,7 @@ final class RailClient implements AutoCloseable {
               orFault(
                   List.of(blockId),
                   () -> {
-                    shared.ledger.countFallback(reason, data.size());
+                    shared.ledger.countFallback(reason, kind, data.size());
                     fallbackBytes.addAndGet(data.size());
                     succeed(blockId, data);
                   });

@@ -31,9 +31,9 @@ public final class RailFetcher {
     }
   }
 
-  final boolean fallsBack;
-  final Ledger ledger;
-  final Duration peerTimeout;
+  public final boolean fallsBack;
+  public final Ledger ledger;
+  public final Duration peerTimeout;
   final Duration restartWait;
 
   /** Spark's client blocks while it connects. A task uses one of these threads at a time. */
@@ -82,8 +82,13 @@ public final class RailFetcher {
     rails.completeExceptionally(cause);
   }
 
-  static IOException forbidden(FallbackReason reason, Cause detail) {
+  public static IOException forbidden(FallbackReason reason, Cause detail) {
     return new IOException(reason + ", and fallback=false. " + detail);
+  }
+
+  /** For counts that must not wait: a retiring executor ends right after its last upload. */
+  public void reportNow() {
+    onIdle.run();
   }
 
   boolean isOpening() {

@@ -10,7 +10,6 @@ import io.multirail.block.FetchSession;
 import io.multirail.rail.Cause;
 import io.multirail.rail.Cause.Code;
 import io.multirail.spark.fetch.RailFetcher.Rails;
-import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.report.FallbackReason;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
@@ -24,8 +23,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * Asks the rails for some blocks of one kind: waits for them to open, finds the peer, fetches. All
- * those waits, and each retry, share one deadline.
+ * Asks the rails for some blocks: waits for them to open, finds the peer, fetches. All those waits,
+ * and each retry, share one deadline.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every result goes to the outcome.
 final class RailRequest {
@@ -47,7 +46,7 @@ final class RailRequest {
   private final RailFetcher shared;
   private final LazySession session;
   private final BlockHolder source;
-  private final BlockKind kind;
+
   private final Destination destination;
   private final Outcome outcome;
 
@@ -58,13 +57,12 @@ final class RailRequest {
       RailFetcher shared,
       LazySession session,
       BlockHolder source,
-      BlockKind kind,
       Destination destination,
       Outcome outcome) {
     this.shared = shared;
     this.session = session;
     this.source = source;
-    this.kind = kind;
+
     this.destination = destination;
     this.outcome = outcome;
   }
@@ -171,7 +169,7 @@ final class RailRequest {
     @Override
     public void onBlock(String peersId, BlockData data) {
       String blockId = sparksId(peersId);
-      shared.ledger.countFetched(kind, data.length());
+
       orFault(List.of(blockId), () -> outcome.onBlock(blockId, data));
     }
 

@@ -21,17 +21,17 @@ import org.apache.spark.storage.EncryptedManagedBuffer;
 import scala.Option;
 
 /** Hands a fetched block to Spark where it has landed, so that it never takes its room twice. */
-final class StoredForms {
+public final class StoredForms {
   private final SparkConf conf;
   private final Option<byte[]> key;
 
   /** {@code key} is that of {@code spark.io.encryption}, under which blocks arrive encrypted. */
-  StoredForms(SparkConf conf, Option<byte[]> key) {
+  public StoredForms(SparkConf conf, Option<byte[]> key) {
     this.conf = conf;
     this.key = key;
   }
 
-  ManagedBuffer onHeap(BlockData data) throws IOException {
+  public ManagedBuffer onHeap(BlockData data) throws IOException {
     ByteBuffer bytes = data.onHeap().orElseThrow();
     if (key.isDefined()) {
       // In place: the stream has always read further than it has written.

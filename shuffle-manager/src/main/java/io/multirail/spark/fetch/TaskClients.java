@@ -7,12 +7,12 @@ import org.apache.spark.network.shuffle.BlockStoreClient;
 import org.apache.spark.util.TaskCompletionListener;
 
 /** Gives each task a client. Spark cannot cancel a fetch, so the task's end does. */
-final class TaskClients {
+public final class TaskClients {
   private final RailFetcher shared;
   private final BlockStoreClient stock;
   private final Map<TaskContext, RailClient> clients = new ConcurrentHashMap<>();
 
-  TaskClients(RailFetcher shared, BlockStoreClient stock) {
+  public TaskClients(RailFetcher shared, BlockStoreClient stock) {
     this.shared = shared;
     this.stock = stock;
   }
@@ -21,7 +21,7 @@ final class TaskClients {
    * Spark calls a task's listeners in reverse, so after this the fetches outlast every listener
    * that the task's readers add.
    */
-  void prepare() {
+  public void prepare() {
     TaskContext task = TaskContext.get();
     if (task != null) {
       clientOf(task);
@@ -29,7 +29,7 @@ final class TaskClients {
   }
 
   /** For a thread about to fetch. Without a running task, its fetches go on to their end. */
-  RailClient fetching() {
+  public RailClient fetching() {
     TaskContext task = TaskContext.get();
     if (task != null) {
       RailClient client = clientOf(task);

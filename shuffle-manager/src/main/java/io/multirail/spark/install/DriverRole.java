@@ -57,7 +57,11 @@ final class DriverRole {
         new DriverEndpoint(env.rpcEnv(), registry, monitor, applicationFile::lines);
     DriverLink endpoint = new DriverLink(env.rpcEnv().setupEndpoint(DriverEndpoint.NAME, listener));
     link = endpoint;
-    looks.run(() -> monitor.tick(applicationFile.refusal()));
+    looks.run(
+        () -> {
+          countOwn();
+          monitor.tick(applicationFile.refusal());
+        });
     if (plan.hasApplicationFile()) {
       looks.run(applicationFile::look);
     }
@@ -69,6 +73,9 @@ final class DriverRole {
       registry.publish(Listing.withoutRails(TransferPlan.DRIVER_ID, why));
     }
     SparkContext context = Startup.await(() -> activeContext().filter(c -> c.env() == env));
+    if (!plan.driverReports() && plan.obstacle.isEmpty()) {
+      rails.countOnly(env);
+    }
     SparkEvents events = new SparkEvents(monitor, this::totals, registry::remove);
     LiveListenerBus bus = context.listenerBus();
     bus.addToQueue(events, "multirail");
@@ -94,7 +101,14 @@ final class DriverRole {
       // Its failure must not stop the rest of Spark's shutdown.
       endpoint.flush().exceptionally(failure -> null).join();
     }
+    countOwn();
     return monitor.totals();
+  }
+
+  private void countOwn() {
+    if (!plan.driverReports()) {
+      monitor.countDrivers(rails.ledger);
+    }
   }
 
   void stop() {

@@ -1,11 +1,11 @@
 package io.multirail.spark.install;
 
 import io.multirail.config.Version;
-import io.multirail.spark.fetch.Seam;
 import io.multirail.spark.read.RowSerializer;
 import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.report.WriterChoice;
+import io.multirail.spark.seam.Seam;
 import io.multirail.spark.serve.PagedResolver;
 import io.multirail.spark.write.WriterRule;
 import java.util.concurrent.atomic.AtomicReference;

@@ -10,7 +10,6 @@ import io.multirail.rail.Cause.Code;
 import io.multirail.rail.CausedException;
 import io.multirail.spark.fetch.PeerDirectory;
 import io.multirail.spark.fetch.RailFetcher;
-import io.multirail.spark.fetch.Seam;
 import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.registry.ExecutorDirectory;
 import io.multirail.spark.registry.Listing;
@@ -18,13 +17,16 @@ import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.Ledger;
 import io.multirail.spark.report.RailMetrics;
 import io.multirail.spark.report.RailTotals;
+import io.multirail.spark.seam.Seam;
 import io.multirail.spark.serve.ServedBlocks;
 import io.multirail.spark.service.ServicePeers;
+import io.multirail.spark.upload.Uploads;
 import io.multirail.status.EngineStatus;
 import io.multirail.status.RailSnapshot;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.SparkEnv;
@@ -50,6 +52,7 @@ final class ProcessRails {
   private final EverySecond questions = new EverySecond();
   private final Object seamLock = new Object();
   private @Nullable Runnable taskPreparation;
+  private volatile @Nullable Uploads uploads;
 
   /** Why Spark's fetches do not come here; empty if they do. It lasts, whatever the rails do. */
   private volatile String refusal = "";
@@ -103,6 +106,17 @@ final class ProcessRails {
     }
   }
 
+  /**
+   * For a driver without rails, whose fetches are only counted. Its block manager has registered.
+   */
+  void countOnly(SparkEnv env) {
+    try {
+      Seam.install(env, fetcher, any -> false, Uploads.of(env, fetcher, any -> false).sender);
+    } catch (ReflectiveOperationException | RuntimeException e) {
+      LOG.info("What the driver fetches is not counted: {}", e.toString());
+    }
+  }
+
   /** On a task's thread, which may come before the start-up thread. */
   void prepareTask(SparkEnv env) {
     enterSeam(env).run();
@@ -137,6 +151,7 @@ final class ProcessRails {
     stopped = true;
     questions.stop();
     sendReport = () -> {};
+    Optional.ofNullable(uploads).ifPresent(Uploads::close);
     if (engine != null) {
       engine.close();
     }
@@ -146,10 +161,12 @@ final class ProcessRails {
     synchronized (seamLock) {
       if (taskPreparation == null) {
         try {
+          Uploads both = Uploads.of(env, fetcher, plan::uploads);
+          uploads = both;
           taskPreparation =
               plan.obstacle.isPresent()
                   ? () -> {}
-                  : Seam.install(env, fetcher, plan::servesStoredBlocks);
+                  : Seam.install(env, fetcher, plan::servesStoredBlocks, both.sender);
         } catch (ReflectiveOperationException | RuntimeException e) {
           String options = "spark." + (isDriver ? "driver" : "executor") + ".extraJavaOptions";
           String fix = "add --enable-final-field-mutation=ALL-UNNAMED to " + options;
@@ -245,7 +262,7 @@ final class ProcessRails {
             .ownHost(blocks.blockManagerId().host())
             .ownPort(blocks.blockManagerId().port())
             .name(isDriver ? "the driver" : "executor " + env.executorId())
-            .source(ServedBlocks.of(env, plan.shuffleOnly()))
+            .source(ServedBlocks.of(env, plan.shuffleOnly(), Objects.requireNonNull(uploads)))
             .spillFiles(() -> blocks.diskBlockManager().createTempLocalBlock()._2().toPath())
             .ordinal(ordinal)
             .start();

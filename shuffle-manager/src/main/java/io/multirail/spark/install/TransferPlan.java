@@ -9,6 +9,7 @@ import io.multirail.config.SettingsException;
 import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
 import io.multirail.security.Security;
+import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.stock.StockTransport;
 import io.multirail.spark.write.WriterRule;
 import java.time.Duration;
@@ -121,6 +122,10 @@ public final class TransferPlan {
   /** Whether that process is asked over the rails for more than shuffle blocks. */
   boolean servesStoredBlocks(String executorId) {
     return executorId.equals(DRIVER_ID) ? driverHasRails() : !shuffleOnly();
+  }
+
+  boolean uploads(BlockKind kind) {
+    return kind == BlockKind.MIGRATED || !shuffleOnly();
   }
 
   boolean fallsBack() {
@@ -243,7 +248,7 @@ public final class TransferPlan {
     }
     return ", from each host's MultirailShuffleService (spark.shuffle.service.enabled)"
         + (isOn(conf, "spark.shuffle.push.enabled")
-            ? "; Spark's own for merged shuffles (spark.shuffle.push.enabled)"
+            ? "; Spark's own for pushes (spark.shuffle.push.enabled)"
             : "");
   }
 

@@ -11,6 +11,7 @@ import io.multirail.spark.monitor.Incidents.Trouble;
 import io.multirail.spark.report.ClusterReports;
 import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.Incident;
+import io.multirail.spark.report.Ledger;
 import io.multirail.spark.report.RailMetrics;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.report.RailsView;
@@ -119,6 +120,11 @@ public final class Monitor {
       incidents.set(report, Troubles.lasting(report), now);
       Troubles.notePassing(report, before, incidents, now);
     }
+  }
+
+  /** What a driver without rails has fetched. */
+  public synchronized void countDrivers(Ledger ledger) {
+    reports.acceptUnlisted(ledger.addTo(new ExecutorReport()));
   }
 
   /** {@code who} has another release of the jar. */

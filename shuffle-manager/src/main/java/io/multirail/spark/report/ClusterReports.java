@@ -38,6 +38,7 @@ public final class ClusterReports {
   /** Of the rails that have mattered, in the order in which they came. */
   private final Set<String> railNames = new LinkedHashSet<>();
 
+  private ExecutorReport unlisted = new ExecutorReport();
   private @Nullable RailTotals totals;
 
   public ClusterReports(long startMillis) {
@@ -69,6 +70,13 @@ public final class ClusterReports {
       reportedMillis.put(report.id, nowMillis);
     }
     return before;
+  }
+
+  /** Of a driver without rails, whose blocks count although it is not shown as an executor. */
+  public void acceptUnlisted(ExecutorReport report) {
+    counted.add(report, unlisted);
+    unlisted = report;
+    totals = null;
   }
 
   public void remove(String executorId) {
@@ -122,6 +130,7 @@ public final class ClusterReports {
     view.fallbackBytes = sums.fallbackBytes();
     for (BlockKind kind : BlockKind.values()) {
       view.bytesByBlockKind.put(kind.toString(), sums.fetchedBytes(kind));
+      view.stockBytesByBlockKind.put(kind.toString(), sums.stockBytes(kind));
     }
     for (WriterChoice choice : WriterChoice.values()) {
       if (sums.mapTasks(choice) > 0) {

@@ -40,6 +40,7 @@ public final class ExecutorReport implements Serializable {
   public List<Fallback> fallbacks = new ArrayList<>();
 
   @JsonIgnore public Map<BlockKind, Long> bytesByKind = Map.of();
+  @JsonIgnore public Map<BlockKind, Long> stockBytesByKind = Map.of();
   @JsonIgnore public Map<WriterChoice, Long> mapTasks = Map.of();
   @JsonIgnore public @Nullable Cause refusedFile;
 

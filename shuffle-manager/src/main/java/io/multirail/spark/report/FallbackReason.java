@@ -6,7 +6,8 @@ public enum FallbackReason {
   PEER_NOT_ADVERTISED("The peer advertises no rails"),
   NO_WORKING_PATH("No path to the peer works"),
   BLOCK_UNAVAILABLE("The peer could not give the block"),
-  LOCAL_FAULT("The fetching executor could not take the block");
+  LOCAL_FAULT("The fetching executor could not take the block"),
+  NOT_STORED("The peer did not store the block");
 
   private final String words;
 

@@ -19,6 +19,7 @@ public final class Ledger {
   private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
 
   private final Map<BlockKind, Long> bytesByKind = new ConcurrentHashMap<>();
+  private final Map<BlockKind, Long> stockBytesByKind = new ConcurrentHashMap<>();
   private final Map<FallbackReason, Fallback> fallbacks = new EnumMap<>(FallbackReason.class);
   private final Map<WriterChoice, Long> mapTasks = new TreeMap<>();
   private final Map<List<Integer>, StageBytes> unreportedStages = new HashMap<>();
@@ -34,7 +35,12 @@ public final class Ledger {
     bytesByKind.merge(kind, bytes, Long::sum);
   }
 
-  /** Notes that a fetch falls back. Only the first of each reason is logged. */
+  /** Spark's own transfer carried them, and the rails were not asked. */
+  public void countStock(BlockKind kind, long bytes) {
+    stockBytesByKind.merge(kind, bytes, Long::sum);
+  }
+
+  /** Notes that a block falls back. Only the first of each reason is logged. */
   public synchronized void explain(FallbackReason reason, Cause detail) {
     if (!fallbacks.containsKey(reason)) {
       LOG.warn("{}, so Spark's own transfer takes over. {}", reason, detail);
@@ -43,7 +49,8 @@ public final class Ledger {
   }
 
   /** Follows {@link #explain}. */
-  public synchronized void countFallback(FallbackReason reason, long bytes) {
+  public synchronized void countFallback(FallbackReason reason, BlockKind kind, long bytes) {
+    countStock(kind, bytes);
     fallbacks.computeIfPresent(reason, (any, fallback) -> fallback.plus(bytes));
   }
 
@@ -54,6 +61,7 @@ public final class Ledger {
   public synchronized ExecutorReport addTo(ExecutorReport report) {
     report.fallbacks = new ArrayList<>(fallbacks.values());
     report.bytesByKind = new TreeMap<>(bytesByKind);
+    report.stockBytesByKind = new TreeMap<>(stockBytesByKind);
     report.mapTasks = new TreeMap<>(mapTasks);
     return report;
   }

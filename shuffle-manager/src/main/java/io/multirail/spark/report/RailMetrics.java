@@ -29,6 +29,7 @@ public final class RailMetrics implements Source {
     gauge("fallbackBytes", RailTotals::fallbackBytes);
     for (BlockKind kind : BlockKind.values()) {
       gauge("blocks." + camelCase(kind) + ".fetchedBytes", all -> all.fetchedBytes(kind));
+      gauge("blocks." + camelCase(kind) + ".stockBytes", all -> all.stockBytes(kind));
     }
   }
 

@@ -28,6 +28,7 @@ public final class RailTotals {
   private final Map<String, Fallback> fallbacks = new TreeMap<>();
   private final Map<BlockKind, Long> bytesByKind = new EnumMap<>(BlockKind.class);
 
+  private final Map<BlockKind, Long> stockBytesByKind = new EnumMap<>(BlockKind.class);
   private final Map<WriterChoice, Long> mapTasks = new EnumMap<>(WriterChoice.class);
 
   RailTotals() {}
@@ -56,6 +57,11 @@ public final class RailTotals {
     return bytesByKind.getOrDefault(kind, 0L);
   }
 
+  /** The blocks of one kind that took Spark's own transfer, whether as a fallback or not. */
+  public long stockBytes(BlockKind kind) {
+    return stockBytesByKind.getOrDefault(kind, 0L);
+  }
+
   /** Over all rails and kinds, with the parts of blocks that never became whole. */
   public long fetchedBytes() {
     return rails.values().stream().mapToLong(rail -> rail.fetchedBytes).sum();
@@ -70,15 +76,14 @@ public final class RailTotals {
     return new ArrayList<>(fallbacks.values());
   }
 
-  /** Only blocks that the rails were asked for. Replication, for one, is never counted. */
+  /** Only blocks that the rails were asked for. {@link #stockBytes} has the others too. */
   public long fallbackBytes() {
     return fallbacks.values().stream().mapToLong(fallback -> fallback.bytes).sum();
   }
 
   /**
-   * A line for each rail that is open or has carried anything, one for each kind of block besides
-   * shuffle, one for Spark's own transfer, one for each reason to use that, and one for each choice
-   * of a writer.
+   * A line for each rail that is open or has carried anything, one for each kind of block, one for
+   * Spark's own transfer, one for each reason to use that, and one for each choice of a writer.
    */
   public List<String> summary() {
     List<String> lines = new ArrayList<>();
@@ -89,8 +94,14 @@ public final class RailTotals {
       }
     }
     for (BlockKind kind : BlockKind.values()) {
-      if (kind != BlockKind.SHUFFLE && fetchedBytes(kind) > 0) {
-        lines.add(kind + " were " + fetchedBytes(kind) + " of those bytes");
+      if (fetchedBytes(kind) + stockBytes(kind) > 0) {
+        lines.add(
+            kind
+                + ": "
+                + fetchedBytes(kind)
+                + " bytes over the rails, "
+                + stockBytes(kind)
+                + " by Spark's own transfer");
       }
     }
     lines.add("Spark's own transfer carried " + fallbackBytes() + " bytes in place of the rails");
@@ -115,6 +126,7 @@ public final class RailTotals {
       }
     }
     addGrowth(bytesByKind, now.bytesByKind, before.bytesByKind);
+    addGrowth(stockBytesByKind, now.stockBytesByKind, before.stockBytesByKind);
     addGrowth(mapTasks, now.mapTasks, before.mapTasks);
     now.fallbacksSince(before)
         .forEach(more -> fallbacks.merge(more.code, more, (old, latest) -> latest.plus(old.bytes)));
@@ -135,6 +147,7 @@ public final class RailTotals {
     rails.values().stream().filter(RailSum::matters).forEach(copy::include);
     copy.fallbacks.putAll(fallbacks);
     copy.bytesByKind.putAll(bytesByKind);
+    copy.stockBytesByKind.putAll(stockBytesByKind);
     copy.mapTasks.putAll(mapTasks);
     Map<RailSum, List<ExecutorReport>> holders = new HashMap<>();
     for (ExecutorReport executor : live) {

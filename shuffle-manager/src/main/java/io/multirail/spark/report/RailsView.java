@@ -23,7 +23,10 @@ public final class RailsView {
   /** Blocks that the rails were asked for, and that Spark's own transfer carried. */
   public long fallbackBytes;
 
+  /** Whole blocks over the rails, and by Spark's own transfer for whatever reason. */
   public Map<String, Long> bytesByBlockKind = new LinkedHashMap<>();
+
+  public Map<String, Long> stockBytesByBlockKind = new LinkedHashMap<>();
 
   /** By the writer and the reason for it. */
   public Map<String, Long> mapTasksByWriter = new LinkedHashMap<>();

@@ -12,10 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What a Spark process gives out over its rails, and only ever to its own application. */
 public final class ServedBlocks {
+  /** Begins the ids by which executors hand each other blocks. */
+  public static final String UPLOAD_PREFIX = "upload/";
+
   private ServedBlocks() {}
 
   /** The environment must have its shuffle manager. */
-  public static BlockSource of(SparkEnv env, boolean shuffleOnly) {
+  public static BlockSource of(SparkEnv env, boolean shuffleOnly, BlockSource uploads) {
     BlockManager blocks = env.blockManager();
     Function<String, Path> files = name -> blocks.diskBlockManager().getFile(name).toPath();
     Object resolver = resolverOf(env.shuffleManager());
@@ -28,10 +31,17 @@ public final class ServedBlocks {
                     ? files
                     : null,
                 blocks::getLocalBlockData);
-    StoredBlocks stored = new StoredBlocks(blocks, env.securityManager().getIOEncryptionKey());
+    StoredBlocks stored =
+        new StoredBlocks(
+            blocks, new StoredBytes(blocks, env.securityManager().getIOEncryptionKey()));
     return ofApplication(
         env.conf().getAppId(),
-        (app, id) -> !shuffleOnly && BlockKind.isStored(id) ? stored.find(id) : shuffle.find(id));
+        (app, id) -> {
+          if (id.startsWith(UPLOAD_PREFIX)) {
+            return uploads.find(app, id);
+          }
+          return !shuffleOnly && BlockKind.isStored(id) ? stored.find(id) : shuffle.find(id);
+        });
   }
 
   static BlockSource ofApplication(String appId, BlockSource blocks) {

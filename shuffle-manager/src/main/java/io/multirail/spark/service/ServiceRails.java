@@ -49,8 +49,7 @@ public final class ServiceRails implements AutoCloseable {
       throws IOException, GeneralSecurityException {
     Security security = ServiceSecurity.of(stock, secrets);
     String cache = stock.get("spark.shuffle.service.index.cache.size", "100m");
-    BlockSource blocks =
-        new RegisteredBlocks(handler.getBlockResolver(), JavaUtils.byteStringAsBytes(cache));
+    BlockSource blocks = new RegisteredBlocks(handler, JavaUtils.byteStringAsBytes(cache));
     EngineBuilder builder =
         Engine.builder(settings, security)
             .name(nameOf(security))

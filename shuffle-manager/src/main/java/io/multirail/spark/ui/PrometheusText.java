@@ -3,11 +3,13 @@ package io.multirail.spark.ui;
 import static java.util.stream.Collectors.toList;
 
 import io.multirail.rail.RailState;
+import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.report.ExecutorReport;
 import io.multirail.spark.report.Fallback;
 import io.multirail.spark.report.RailsView;
 import io.multirail.status.RailSnapshot;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
@@ -45,6 +47,16 @@ final class PrometheusText {
     family(
         "fallback_bytes_total", "Payload that Spark's own transfer carried in place of the rails.");
     sample("", (double) view.fallbackBytes);
+    family("block_bytes_total", "Whole blocks, by their kind and by the way that they took.");
+    for (BlockKind kind : BlockKind.values()) {
+      String way = label("kind", kind.name().toLowerCase(Locale.ROOT)) + ",";
+      sample(
+          way + label("way", "rails"),
+          view.bytesByBlockKind.getOrDefault(kind.toString(), 0L).doubleValue());
+      sample(
+          way + label("way", "stock"),
+          view.stockBytesByBlockKind.getOrDefault(kind.toString(), 0L).doubleValue());
+    }
   }
 
   private void executors() {

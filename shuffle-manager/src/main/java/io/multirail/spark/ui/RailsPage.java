@@ -30,12 +30,6 @@ final class RailsPage {
           + ".rails-charts path{fill:#dc354544}"
           + ".rails-axis{display:flex;justify-content:space-between;font-size:12px}</style>";
 
-  private static final String NEVER_COUNTED =
-      "blocks read on their own host; what the driver sends and fetches, unless driverRails is"
-          + " set; all but shuffle blocks, if shuffleOnly is set; broadcasts that an executor"
-          + " fetches while its rails open; merged shuffle chunks; cached blocks from a shuffle"
-          + " service; replication, migration and Spark's RPC";
-
   private final RailsView view;
   private final Html html = new Html();
 
@@ -71,6 +65,11 @@ final class RailsPage {
     fact("Multirail version", view.multirailVersion);
     fact("Fetched over the rails", Html.bytes(view.fetchedBytes));
     fact("Fetched by Spark's own transfer in place of the rails", Html.bytes(view.fallbackBytes));
+    if (!view.stockBytesByBlockKind.isEmpty()) {
+      fact(
+          "All blocks by Spark's own transfer",
+          Html.bytes(view.stockBytesByBlockKind.values().stream().mapToLong(bytes -> bytes).sum()));
+    }
     double disks = view.rails.stream().mapToDouble(rail -> rail.diskWaitMillis / 1e3).sum();
     double wires = view.rails.stream().mapToDouble(rail -> rail.wireWaitMillis / 1e3).sum();
     if (disks + wires > 0) {
@@ -191,11 +190,18 @@ final class RailsPage {
   }
 
   private void blocks() {
-    html.element("h4", "What the rails carried");
-    Table table = new Table(html, "blocks", false, List.of("Blocks", "Fetched"));
+    html.element("h4", "The way that blocks took");
+    Table table =
+        new Table(
+            html, "blocks", false, List.of("Blocks", "Over the rails", "By Spark's own transfer"));
     view.bytesByBlockKind.forEach(
-        (kind, bytes) -> table.row(false, List.of(kind, Html.bytes(bytes))));
+        (kind, bytes) -> {
+          Long stock = view.stockBytesByBlockKind.get(kind);
+          table.row(
+              false,
+              List.of(kind, Html.bytes(bytes), stock == null ? "not recorded" : Html.bytes(stock)));
+        });
     table.end();
-    html.markup("<p>").element("strong", "Never counted: ").text(NEVER_COUNTED).markup("</p>");
+    html.element("p", "Blocks that are read on their own host, and Spark's RPC, are not counted.");
   }
 }

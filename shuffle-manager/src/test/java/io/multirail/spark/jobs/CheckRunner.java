@@ -67,7 +67,8 @@ public final class CheckRunner {
 
     checks.put("broadcast", () -> StoredBlockJobs.broadcast(spark));
     checks.put("taskResult", () -> StoredBlockJobs.taskResult(spark));
-    checks.put("replicas", () -> StoredBlockJobs.replicas(spark));
+    checks.put("replicas", () -> UploadJobs.replicas(spark));
+    checks.put("handOver", () -> UploadJobs.handOver(spark));
     checks.put("corrupt", () -> Mishaps.corruptMapOutput(spark));
     checks.put("decommission", () -> Mishaps.decommissionMapper(spark));
     checks.put("freeze", () -> Mishaps.freezeMapper(spark));

@@ -77,6 +77,7 @@ final class Meter extends SparkListener {
       bytes.put("railBytes", totals.fetchedBytes());
       for (BlockKind kind : BlockKind.values()) {
         bytes.put(kind.name(), totals.fetchedBytes(kind));
+        bytes.put("stock" + kind.name(), totals.stockBytes(kind));
       }
       bytes.put("fallbackBytes", totals.fallbackBytes());
     }

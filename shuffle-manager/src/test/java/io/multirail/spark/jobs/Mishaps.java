@@ -4,18 +4,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.scheduler.ExecutorDecommissionInfo;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
-import org.apache.spark.scheduler.cluster.CoarseGrainedSchedulerBackend;
-import scala.Option;
 
 /** Shuffles to which something happens. */
 final class Mishaps {
@@ -45,20 +39,7 @@ final class Mishaps {
     JavaPairRDD<Integer, String> shuffled = fromOneMapper(spark);
     // Read to the end, or Spark would leave this fetch out of its count of remote bytes.
     String mapper = shuffled.values().collect().get(0);
-    CountDownLatch gone = new CountDownLatch(1);
-    spark
-        .sc()
-        .addSparkListener(
-            new SparkListener() {
-              @Override
-              public void onExecutorRemoved(SparkListenerExecutorRemoved removed) {
-                gone.countDown();
-              }
-            });
-    ((CoarseGrainedSchedulerBackend) spark.sc().schedulerBackend())
-        .decommissionExecutor(
-            mapper, new ExecutorDecommissionInfo("a test", Option.empty()), true, false);
-    gone.await();
+    UploadJobs.retire(spark, mapper);
     return shuffled.values().filter(mapper::equals).count();
   }
 

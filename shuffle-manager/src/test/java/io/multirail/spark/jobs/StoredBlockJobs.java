@@ -1,5 +1,6 @@
 package io.multirail.spark.jobs;
 
+
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
@@ -172,16 +173,6 @@ final class StoredBlockJobs {
 
   static Object taskResult(JavaSparkContext spark) {
     return isRight(spark.parallelize(List.of(0), 1).map(any -> array()).collect().get(0));
-  }
-
-  /** How many executors hold a block that Spark was told to replicate. */
-  static Object replicas(JavaSparkContext spark) {
-    JavaRDD<Integer> cached =
-        spark.parallelize(List.of(0), 1).persist(StorageLevel.MEMORY_ONLY_2());
-    cached.count();
-    return Arrays.stream(SparkEnv.get().blockManager().master().getStorageStatus())
-        .filter(executor -> executor.getBlock(new RDDBlockId(cached.id(), 0)).isDefined())
-        .count();
   }
 
   /** Each has one slot, and Spark offers the two tasks to both at once. */

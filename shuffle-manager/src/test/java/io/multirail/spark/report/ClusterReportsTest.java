@@ -9,6 +9,7 @@ import io.multirail.rail.RailState;
 import io.multirail.status.RailSnapshot;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
@@ -36,11 +37,20 @@ final class ClusterReportsTest {
   void tellsTheKindsApart() {
     ExecutorReport report = report("2", 15, 15);
     report.bytesByKind = Map.of(BlockKind.SHUFFLE, 5L, BlockKind.BROADCAST, 25L);
+    report.stockBytesByKind = Map.of(BlockKind.TASK_RESULT, 7L);
     accept(report);
+    for (long drivers : List.of(4L, 9L)) {
+      ExecutorReport driver = new ExecutorReport();
+      driver.stockBytesByKind = Map.of(BlockKind.TASK_RESULT, drivers);
+      reports.acceptUnlisted(driver);
+    }
     reports.remove("2");
 
     assertThat(reports.totals().fetchedBytes(BlockKind.SHUFFLE)).isEqualTo(5);
-    assertThat(reports.totals().summary()).contains("Broadcasts were 25 of those bytes");
+    assertThat(reports.totals().summary())
+        .contains(
+            "Broadcasts: 25 bytes over the rails, 0 by Spark's own transfer",
+            "Task results: 0 bytes over the rails, 16 by Spark's own transfer");
   }
 
   @Test

@@ -95,6 +95,18 @@ final class ServiceRailsTest {
   }
 
   @Test
+  void aCachedBlockIsForItsOwnApplicationAlone() throws IOException {
+    Files.writeString(node.fileOf("red", "1", "rdd_1_2"), "a cached partition");
+    Engine red = client("red", "red's secret");
+
+    assertThat(fetch(red, "1/rdd_1_2").text()).isEqualTo("a cached partition");
+    assertThat(fetch(red, "1/rdd_1_3").failure(BLOCK_UNAVAILABLE))
+        .contains("is not on this host's disks");
+    assertThat(fetch(client("blue", "blue's secret"), "1/rdd_1_2").failure(BLOCK_UNAVAILABLE))
+        .contains("1/rdd_1_2");
+  }
+
+  @Test
   void noIdNamesAnyOtherFile() throws IOException {
     Path outside = Files.writeString(directory.resolve("outside"), "not a block");
     Files.writeString(node.fileOf("red", "1", "rdd_1_2"), "a cached partition");
@@ -111,8 +123,10 @@ final class ServiceRailsTest {
             "1/shuffle_5_7_0.index",
             "1/shuffle_5_7_0\n",
             "1/shuffle_5_7_0\0",
-            "1/rdd_1_2",
-            "1/shuffleChunk_5_0_7_0",
+            "1/rdd_1_2/../rdd_1_2",
+            "1/rdd_1_-2",
+            "1/broadcast_1",
+            "1/shuffleChunk_5_0_7",
             "shuffle_5_7_0",
             "/shuffle_5_7_0",
             "1/shuffle_5_7_-1",

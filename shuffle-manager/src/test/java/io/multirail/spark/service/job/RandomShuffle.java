@@ -1,5 +1,6 @@
 package io.multirail.spark.service.job;
 
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,8 +21,11 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleManager;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
+import org.apache.spark.storage.RDDBlockId;
+import org.apache.spark.storage.StorageLevel;
 import scala.Product2;
 import scala.Tuple2;
+import scala.reflect.ClassTag$;
 
 /** 64 MiB of random records in 4 by 8 blocks. Two executors take part in each step. */
 final class RandomShuffle {
@@ -35,6 +39,7 @@ final class RandomShuffle {
   private final String directory;
   private final JavaPairRDD<Integer, byte[]> shuffled;
   private final long expectedSum;
+  private JavaPairRDD<Integer, byte[]> cached;
   private int meetings;
 
   RandomShuffle(JavaSparkContext spark, String directory) {
@@ -59,6 +64,37 @@ final class RandomShuffle {
               meetAnotherExecutor(meeting);
               return List.of(sum(records)).iterator();
             }));
+  }
+
+  void cacheOnDisk() {
+    cached = tasks(MAPS).flatMapToPair(RandomShuffle::recordsOf).persist(StorageLevel.DISK_ONLY());
+    cached.count();
+  }
+
+  /** Each of two executors reads all the cached blocks, and may compute none. */
+  void readCache() {
+    int id = cached.id();
+    List<Long> sums =
+        tasks(2)
+            .map(
+                reader -> {
+                  long sum = 0;
+                  for (int map = 0; map < MAPS; map++) {
+                    scala.collection.Iterator<Object> records =
+                        SparkEnv.get()
+                            .blockManager()
+                            .get(new RDDBlockId(id, map), ClassTag$.MODULE$.apply(Tuple2.class))
+                            .get()
+                            .data();
+                    while (records.hasNext()) {
+                      Tuple2<?, ?> record = (Tuple2<?, ?>) records.next();
+                      sum += checksum(new Tuple2<>((Integer) record._1(), (byte[]) record._2()));
+                    }
+                  }
+                  return sum;
+                })
+            .collect();
+    sums.forEach(sum -> check(spark.parallelize(List.of(sum), 1)));
   }
 
   /** As Spark SQL reads coalesced partitions. */

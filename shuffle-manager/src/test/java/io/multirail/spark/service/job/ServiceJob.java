@@ -43,6 +43,8 @@ public final class ServiceJob extends SparkListener {
           case "write" -> shuffle.write();
           case "awaitRelease" -> job.awaitRelease();
           case "read" -> shuffle.read();
+          case "cache" -> shuffle.cacheOnDisk();
+          case "readCache" -> shuffle.readCache();
           case "readInBatches" -> shuffle.readInBatches();
           default -> throw new IllegalArgumentException("Unknown step " + step);
         }
@@ -68,6 +70,8 @@ public final class ServiceJob extends SparkListener {
       ShuffleReadMetrics read = task.taskMetrics().shuffleReadMetrics();
       count("remoteBytes", read.remoteBytesRead());
       count("remoteBytesToDisk", read.remoteBytesReadToDisk());
+      count("remoteMergedBytes", read.remoteMergedBytesRead());
+      count("mergedFallbacks", read.mergedFetchFallbackCount());
       count("blocks", read.totalBlocksFetched());
     }
   }
@@ -96,6 +100,9 @@ public final class ServiceJob extends SparkListener {
     RailTotals plugin = MultirailShuffleManager.totals();
     plugin.rails().forEach(rail -> all.put(rail.name, rail.fetchedBytes));
     all.put("railBytes", plugin.fetchedBytes(BlockKind.SHUFFLE));
+    all.put("mergedRailBytes", plugin.fetchedBytes(BlockKind.MERGED));
+    all.put("cachedRailBytes", plugin.fetchedBytes(BlockKind.CACHED));
+    all.put("pushedBytes", plugin.stockBytes(BlockKind.PUSHED));
     all.put("fallbackBytes", plugin.fallbackBytes());
     return all;
   }

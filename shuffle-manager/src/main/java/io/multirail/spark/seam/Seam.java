@@ -1,5 +1,11 @@
-package io.multirail.spark.fetch;
+package io.multirail.spark.seam;
 
+import io.multirail.spark.fetch.FetchedBuffer;
+import io.multirail.spark.fetch.FinalFields;
+import io.multirail.spark.fetch.RailFetcher;
+import io.multirail.spark.fetch.StoredFetcher;
+import io.multirail.spark.fetch.StoredForms;
+import io.multirail.spark.upload.Sender;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -48,15 +54,17 @@ public final class Seam {
    * @return what a task's thread runs before the task reads a shuffle
    */
   public static Runnable install(
-      SparkEnv env, RailFetcher fetcher, Predicate<String> servesStoredBlocks)
+      SparkEnv env, RailFetcher fetcher, Predicate<String> servesStoredBlocks, Sender uploads)
       throws ReflectiveOperationException {
     BlockManager blocks = env.blockManager();
+    StoredFetcher stored =
+        new StoredFetcher(
+            fetcher,
+            source -> servesStoredBlocks.test(source.executorId),
+            new StoredForms(env.conf(), env.securityManager().getIOEncryptionKey()));
     RailTransfer transfer =
         new RailTransfer(
-            blocks.blockTransferService(),
-            blocks.blockStoreClient(),
-            fetcher,
-            new StoredFetcher(fetcher, env, servesStoredBlocks));
+            blocks.blockTransferService(), blocks.blockStoreClient(), fetcher, stored, uploads);
     for (String name : CLIENT_FIELDS) {
       FinalFields.set(field(name), blocks, transfer);
     }

@@ -1,13 +1,22 @@
-package io.multirail.spark.fetch;
+package io.multirail.spark.seam;
 
 import com.codahale.metrics.MetricSet;
+import io.multirail.spark.fetch.BlockHolder;
+import io.multirail.spark.fetch.RailFetcher;
+import io.multirail.spark.fetch.StoredFetcher;
+import io.multirail.spark.fetch.TaskClients;
 import io.multirail.spark.report.BlockKind;
+import io.multirail.spark.report.Ledger;
+import io.multirail.spark.upload.Sender;
+import io.multirail.spark.upload.Upload;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.network.BlockDataManager;
 import org.apache.spark.network.BlockTransferService;
@@ -23,19 +32,23 @@ import org.apache.spark.storage.BlockId;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
+import scala.concurrent.Await;
 import scala.concurrent.Future;
+import scala.concurrent.Future$;
 import scala.reflect.ClassTag;
 import scala.runtime.BoxedUnit;
 
 /**
- * Stands in for both of a block manager's clients. It takes the fetches that the rails can carry,
- * and hands on everything else. Any thread may call it.
+ * Stands in for both of a block manager's clients. It takes the blocks that the rails can carry,
+ * counts the others, and hands on everything else. Any thread may call it.
  */
 final class RailTransfer extends BlockTransferService {
   private final BlockTransferService service;
   private final BlockStoreClient client;
   private final TaskClients tasks;
   private final StoredFetcher stored;
+  private final Sender uploads;
+  private final Ledger ledger;
 
   /**
    * @param client the same as {@code service}, unless there is a shuffle service
@@ -44,11 +57,14 @@ final class RailTransfer extends BlockTransferService {
       BlockTransferService service,
       BlockStoreClient client,
       RailFetcher fetcher,
-      StoredFetcher stored) {
+      StoredFetcher stored,
+      Sender uploads) {
     this.service = service;
     this.client = client;
     this.tasks = new TaskClients(fetcher, client);
     this.stored = stored;
+    this.uploads = uploads;
+    ledger = fetcher.ledger;
   }
 
   void prepareTask() {
@@ -64,12 +80,13 @@ final class RailTransfer extends BlockTransferService {
       String[] blockIds,
       BlockFetchingListener listener,
       @Nullable DownloadFileManager toDisk) {
-    if (blockIds.length > 0 && BlockKind.of(blockIds[0]).equals(Optional.of(BlockKind.SHUFFLE))) {
+    BlockKind kind = blockIds.length == 0 ? BlockKind.OTHER : kindOf(blockIds[0]);
+    if (kind == BlockKind.SHUFFLE || kind == BlockKind.MERGED) {
       tasks
           .fetching()
           .fetchBlocks(new BlockHolder(host, port, executorId), blockIds, listener, toDisk);
     } else {
-      client.fetchBlocks(host, port, executorId, blockIds, listener, toDisk);
+      client.fetchBlocks(host, port, executorId, blockIds, new Counting(kind, listener), toDisk);
     }
   }
 
@@ -82,7 +99,9 @@ final class RailTransfer extends BlockTransferService {
       @Nullable DownloadFileManager toDisk) {
     BlockHolder source = new BlockHolder(host, port, executorId);
     if (!stored.takes(source, blockId)) {
-      return service.fetchBlockSync(host, port, executorId, blockId, toDisk);
+      ManagedBuffer block = service.fetchBlockSync(host, port, executorId, blockId, toDisk);
+      ledger.countStock(kindOf(blockId), block.size());
+      return block;
     }
     // So that the task reports its bytes when it ends.
     tasks.fetching();
@@ -122,7 +141,11 @@ final class RailTransfer extends BlockTransferService {
       ManagedBuffer data,
       StorageLevel level,
       ClassTag<?> type) {
-    return service.uploadBlock(host, port, executorId, id, data, level, type);
+    return upload(
+        new BlockHolder(host, port, executorId),
+        new Upload(id, level, type, List.of()),
+        data,
+        () -> service.uploadBlock(host, port, executorId, id, data, level, type));
   }
 
   /** Spark 4.3's form of the method above, which this is not compiled against. */
@@ -141,14 +164,51 @@ final class RailTransfer extends BlockTransferService {
         MethodType.methodType(Future.class, String.class, int.class, String.class, BlockId.class)
             .appendParameterTypes(ManagedBuffer.class, StorageLevel.class, ClassTag.class)
             .appendParameterTypes(Option.class, boolean.class);
+    Supplier<Future<BoxedUnit>> stock =
+        () -> {
+          try {
+            return (Future<BoxedUnit>)
+                MethodHandles.publicLookup()
+                    .findVirtual(BlockTransferService.class, "uploadBlock", form)
+                    .invoke(
+                        service, host, port, executorId, id, data, level, type, checksum, verifies);
+          } catch (Throwable e) {
+            return ExceptionUtils.rethrow(e);
+          }
+        };
+    return upload(
+        new BlockHolder(host, port, executorId),
+        new Upload(id, level, type, List.of(checksum, verifies)),
+        data,
+        stock);
+  }
+
+  /**
+   * It blocks, as Spark's own does while it connects. All of Spark's callers wait for the result.
+   */
+  private Future<BoxedUnit> upload(
+      BlockHolder receiver, Upload upload, ManagedBuffer data, Supplier<Future<BoxedUnit>> stock) {
     try {
-      return (Future<BoxedUnit>)
-          MethodHandles.publicLookup()
-              .findVirtual(BlockTransferService.class, "uploadBlock", form)
-              .invoke(service, host, port, executorId, id, data, level, type, checksum, verifies);
-    } catch (Throwable e) {
+      uploads.send(receiver, upload, data, () -> await(stock.get()));
+      return Future$.MODULE$.successful(BoxedUnit.UNIT);
+    } catch (InterruptedException e) {
       return ExceptionUtils.rethrow(e);
+    } catch (Exception e) { // Scala throws checked exceptions undeclared.
+      return Future$.MODULE$.failed(e);
     }
+  }
+
+  /** Throws the upload's own error, and not one around it. */
+  private static void await(Future<BoxedUnit> upload) {
+    try {
+      Await.result(upload, scala.concurrent.duration.Duration.Inf());
+    } catch (Exception e) {
+      ExceptionUtils.rethrow(e);
+    }
+  }
+
+  private static BlockKind kindOf(String blockId) {
+    return BlockKind.of(blockId).orElse(BlockKind.OTHER);
   }
 
   @Override
@@ -193,6 +253,8 @@ final class RailTransfer extends BlockTransferService {
       String[] blockIds,
       ManagedBuffer[] buffers,
       BlockPushingListener listener) {
+    ledger.countStock(
+        BlockKind.PUSHED, Arrays.stream(buffers).mapToLong(ManagedBuffer::size).sum());
     client.pushBlocks(host, port, blockIds, buffers, listener);
   }
 
@@ -224,6 +286,27 @@ final class RailTransfer extends BlockTransferService {
     service.close();
     if (client != service) {
       client.close();
+    }
+  }
+
+  private final class Counting implements BlockFetchingListener {
+    private final BlockKind kind;
+    private final BlockFetchingListener listener;
+
+    Counting(BlockKind kind, BlockFetchingListener listener) {
+      this.kind = kind;
+      this.listener = listener;
+    }
+
+    @Override
+    public void onBlockFetchSuccess(String blockId, ManagedBuffer data) {
+      ledger.countStock(kind, data.size());
+      listener.onBlockFetchSuccess(blockId, data);
+    }
+
+    @Override
+    public void onBlockFetchFailure(String blockId, Throwable failure) {
+      listener.onBlockFetchFailure(blockId, failure);
     }
   }
 }
