@@ -36,6 +36,7 @@
     <!-- The oldest supported line: what compiles against it runs on the later ones. -->
     <spark.version>3.5.10</spark.version>
     <hadoop.version>3.3.6</hadoop.version>
+    <tez.version>0.10.5</tez.version>
     <lint.fatal>true</lint.fatal>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-.*</errorprone.flags>
   </properties>

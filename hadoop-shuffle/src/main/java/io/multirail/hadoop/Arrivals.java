@@ -5,6 +5,7 @@ import io.multirail.block.FetchException;
 import io.multirail.block.FetchListener;
 import io.multirail.block.FetchSession;
 import io.multirail.wire.Advertisement;
+import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.HashMap;
 import java.util.List;
@@ -32,9 +33,9 @@ final class Arrivals implements FetchListener, AutoCloseable {
   }
 
   /** Waits for a requested block, which the caller then owns. The engine keeps the deadline. */
-  synchronized BlockData take(String blockId) throws FetchException, InterruptedIOException {
+  synchronized BlockData take(String blockId) throws IOException {
     try {
-      while (true) {
+      while (!closed) {
         BlockData block = blocks.remove(blockId);
         if (block != null) {
           return block;
@@ -45,6 +46,7 @@ final class Arrivals implements FetchListener, AutoCloseable {
         }
         wait();
       }
+      throw new IOException("The copy from " + peer + " was ended");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Stopped waiting for " + peer);
@@ -72,7 +74,7 @@ final class Arrivals implements FetchListener, AutoCloseable {
     lookUp.accept(found);
   }
 
-  /** Cancels or frees all that has not been taken. */
+  /** Cancels or frees all that has not been taken. Any thread may call it. */
   @Override
   public void close() {
     session.close();
@@ -80,6 +82,7 @@ final class Arrivals implements FetchListener, AutoCloseable {
       closed = true;
       blocks.values().forEach(BlockData::close);
       blocks.clear();
+      notifyAll();
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.multirail.hadoop;
 
 import java.io.IOException;
+import java.net.URL;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -72,17 +73,21 @@ final class Copier<K, V> {
     if (remaining.isEmpty()) {
       return;
     }
+    URL stock = new URL(host.getBaseUrl());
     try {
-      services.use(host, service -> rails.copy(host, service, remaining));
+      services.use(stock, service -> rails.copy(host, service, remaining));
     } catch (RailFailure failure) {
       remaining.forEach(map -> reduction.scheduler.putBackKnownMapOutput(host, map));
       if (stopped) {
         return;
       }
-      if (services.fallsBackAfter(host, failure)) {
+      if (services.fallsBackAfter(stock, failure)) {
         http.copy(host);
       } else {
-        report(host, failure.map().map(List::of).orElse(List.copyOf(remaining)), failure);
+        report(
+            host,
+            failure.map().map(TaskAttemptID::forName).map(List::of).orElse(List.copyOf(remaining)),
+            failure);
       }
     }
   }

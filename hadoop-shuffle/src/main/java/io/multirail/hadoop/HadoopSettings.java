@@ -5,21 +5,25 @@ import io.multirail.config.Settings;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** The engine's terms, read from a Hadoop configuration. */
-final class HadoopSettings {
+public final class HadoopSettings {
   private HadoopSettings() {}
 
-  static Settings of(Configuration conf) {
-    return Settings.parse(
-        Keys.HADOOP_PREFIX, conf.getValByRegex("(?i)^" + Pattern.quote(Keys.HADOOP_PREFIX)));
+  public static Settings of(Configuration conf) {
+    return Settings.parse(Keys.HADOOP_PREFIX, entriesOf(conf));
+  }
+
+  public static Map<String, String> entriesOf(Configuration conf) {
+    return conf.getValByRegex("(?i)^" + Pattern.quote(Keys.HADOOP_PREFIX));
   }
 
   /** As long as the stock fetcher waits for a silent NodeManager, connected to it or not. */
-  static Duration peerTimeout(Configuration conf) {
+  public static Duration peerTimeout(Configuration conf) {
     return Collections.min(
         List.of(readTimeout(conf), timeout(conf, MRJobConfig.SHUFFLE_CONNECT_TIMEOUT)));
   }

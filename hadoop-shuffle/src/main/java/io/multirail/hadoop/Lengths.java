@@ -7,9 +7,9 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 
 /** The size of one partition of a map's output, which the merge must know before its bytes. */
-final class Lengths {
-  final long storedBytes;
-  final long decompressedBytes;
+public final class Lengths {
+  public final long storedBytes;
+  public final long decompressedBytes;
 
   Lengths(long storedBytes, long decompressedBytes) {
     this.storedBytes = storedBytes;

@@ -13,10 +13,8 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapTask;
 import org.apache.hadoop.mapred.SpillRecord;
 import org.apache.hadoop.mapreduce.JobID;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.thirdparty.com.google.common.cache.Cache;
 import org.apache.hadoop.thirdparty.com.google.common.cache.CacheBuilder;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.server.api.AuxiliaryLocalPathHandler;
 
 /** The map outputs in a NodeManager's local directories, each for its own job alone. */
@@ -53,7 +51,7 @@ final class MapOutputs implements BlockSource {
   private final AuxiliaryLocalPathHandler localDirectories;
   private final Map<String, String> userOfJob;
   private final OwnerCheck ownerCheck;
-  private final Cache<TaskAttemptID, Output> outputs;
+  private final Cache<String, Output> outputs;
 
   MapOutputs(
       JobConf conf,
@@ -68,7 +66,7 @@ final class MapOutputs implements BlockSource {
         CacheBuilder.newBuilder()
             .expireAfterAccess(5, TimeUnit.MINUTES)
             .maximumWeight(conf.getLong(INDEX_CACHE_MB, 10) << 20)
-            .<TaskAttemptID, Output>weigher((map, output) -> output.weightBytes())
+            .<String, Output>weigher((map, output) -> output.weightBytes())
             .build();
   }
 
@@ -76,10 +74,10 @@ final class MapOutputs implements BlockSource {
   public Block find(String jobId, String blockId) throws IOException {
     BlockName name = BlockName.parse(blockId);
     String user = userOfJob.get(jobId);
-    if (user == null || !name.map.getJobID().toString().equals(jobId)) {
+    if (user == null || !name.job.equals(jobId)) {
       throw new IOException(jobId + " may fetch only its own map outputs, while it runs");
     }
-    Output output = outputOf(name.map, user);
+    Output output = outputOf(name, user);
     if (name.reduce >= output.index.size()) {
       throw new IOException("the map wrote " + output.index.size() + " partitions");
     }
@@ -101,15 +99,15 @@ final class MapOutputs implements BlockSource {
   }
 
   void forget(JobID job) {
-    outputs.asMap().keySet().removeIf(map -> map.getJobID().equals(job));
+    String prefix = job.toString().replace("job", "attempt") + "_";
+    outputs.asMap().keySet().removeIf(map -> map.startsWith(prefix));
   }
 
-  private Output outputOf(TaskAttemptID map, String user) throws IOException {
+  private Output outputOf(BlockName name, String user) throws IOException {
+    String map = name.map;
     Output output = outputs.getIfPresent(map);
     if (output == null) {
-      JobID job = map.getJobID();
-      ApplicationId application =
-          ApplicationId.newInstance(Long.parseLong(job.getJtIdentifier()), job.getId());
+      String application = name.job.replace("job", "application");
       String data =
           "usercache/" + user + "/appcache/" + application + "/output/" + map + "/file.out";
       output =

@@ -18,17 +18,16 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.mapreduce.task.reduce.MapHost;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the NodeManagers' rails for a reducer, and follows them across restarts. Thread-safe. */
-final class NodeServices {
+/** Finds the NodeManagers' rails for a task, and follows them across restarts. Thread-safe. */
+public final class NodeServices {
   @FunctionalInterface
-  interface Use {
+  public interface Use {
     void of(Advertisement service) throws IOException, InterruptedException;
   }
 
@@ -47,7 +46,7 @@ final class NodeServices {
   private volatile @Nullable String lastRefusal;
 
   /** A restart gets the time that Hadoop's settings give it over HTTP. */
-  NodeServices(Settings settings, Configuration conf) {
+  public NodeServices(Settings settings, Configuration conf) {
     directory = new ServiceDirectory(settings, HadoopSettings.peerTimeout(conf));
     peerTimeoutNanos = HadoopSettings.peerTimeout(conf).toNanos();
     fallback = settings.get(Keys.FALLBACK);
@@ -61,12 +60,12 @@ final class NodeServices {
   }
 
   /**
-   * Runs {@code use} with the host's advertisement, and again with each new one that a restart
-   * brings.
+   * Runs {@code use} with the advertisement beside that URL of Hadoop's own handler, and again with
+   * each new one that a restart brings.
    *
    * @throws RailFailure if the host has no rails, or those of its present process failed
    */
-  void use(MapHost host, Use use) throws IOException, InterruptedException {
+  public void use(URL host, Use use) throws IOException, InterruptedException {
     Advertisement service = find(host);
     long waitedNanos = 0;
     while (true) {
@@ -99,11 +98,11 @@ final class NodeServices {
   }
 
   /** Whether HTTP takes over. The first time for a host, the log says why. */
-  boolean fallsBackAfter(MapHost host, RailFailure failure) {
+  public boolean fallsBackAfter(URL host, RailFailure failure) {
     if (!fallback) {
       lastRefusal = failure.getMessage();
-    } else if (warnedOf.add(host.getHostName())) {
-      LOG.warn("Falling back to HTTP for {}: {}", host, failure.getMessage());
+    } else if (warnedOf.add(host.getAuthority())) {
+      LOG.warn("Falling back to HTTP for {}: {}", host.getAuthority(), failure.getMessage());
     }
     return fallback;
   }
@@ -113,20 +112,20 @@ final class NodeServices {
     return Optional.ofNullable(lastRefusal);
   }
 
-  private Advertisement find(MapHost host) throws IOException, InterruptedException {
+  private Advertisement find(URL host) throws IOException, InterruptedException {
     // A host that never showed rails is probably a stock one, for which HTTP need not wait.
-    boolean worthWaiting = !fallback || seenWithRails.contains(host.getHostName());
+    boolean worthWaiting = !fallback || seenWithRails.contains(host.getAuthority());
     long deadlineMillis = Time.monotonicNow() + (worthWaiting ? restartMillis : 0);
     while (true) {
       try {
-        Advertisement service = lookUp(new URL(host.getBaseUrl()), worthWaiting);
-        seenWithRails.add(host.getHostName());
+        Advertisement service = lookUp(host, worthWaiting);
+        seenWithRails.add(host.getAuthority());
         return service;
       } catch (RailFailure failure) {
         // A restarting NodeManager refuses. A silent one is left to HTTP, which waits for it anew.
         boolean silent = failure.getCause() instanceof SocketTimeoutException;
         if ((silent && fallback) || Time.monotonicNow() >= deadlineMillis) {
-          seenWithRails.remove(host.getHostName());
+          seenWithRails.remove(host.getAuthority());
           throw failure;
         }
         Thread.sleep(pauseMillis);

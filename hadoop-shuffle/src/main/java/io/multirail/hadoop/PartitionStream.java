@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +24,7 @@ final class PartitionStream extends BulkStream {
   private final Arrivals arrivals;
   private final int reduce;
   private final long windowBytes;
-  private final Queue<Map.Entry<TaskAttemptID, Lengths>> unrequested;
+  private final Queue<Map.Entry<String, Lengths>> unrequested;
   private final Queue<String> requested = new ArrayDeque<>();
   private long nextOffset;
   private long heldBytes;
@@ -34,7 +33,7 @@ final class PartitionStream extends BulkStream {
   private @Nullable FetchException failure;
 
   PartitionStream(
-      Arrivals arrivals, Map<TaskAttemptID, Lengths> partitions, int reduce, long windowBytes) {
+      Arrivals arrivals, Map<String, Lengths> partitions, int reduce, long windowBytes) {
     this.arrivals = arrivals;
     this.reduce = reduce;
     this.windowBytes = windowBytes;
@@ -101,7 +100,7 @@ final class PartitionStream extends BulkStream {
   }
 
   private String cutPiece(long maxBytes) {
-    TaskAttemptID map = unrequested.element().getKey();
+    String map = unrequested.element().getKey();
     long leftBytes = unrequested.element().getValue().storedBytes - nextOffset;
     long length = Math.min(maxBytes, leftBytes);
     String name = BlockName.ofPiece(map, reduce, nextOffset, length);

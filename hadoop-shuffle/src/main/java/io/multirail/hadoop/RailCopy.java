@@ -2,13 +2,13 @@ package io.multirail.hadoop;
 
 import static java.util.stream.Collectors.toList;
 
-import io.multirail.block.BlockData;
 import io.multirail.engine.Engine;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.mapreduce.CryptoUtils;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -53,32 +53,23 @@ final class RailCopy<K, V> {
    */
   void copy(MapHost host, Advertisement service, Set<TaskAttemptID> remaining)
       throws IOException, InterruptedException {
-    try (Arrivals arrivals =
-        new Arrivals(engine.newSession(), service, found -> services.refresh(service, found))) {
-      arrivals.request(
-          remaining.stream().map(map -> BlockName.ofLengths(map, reduce)).collect(toList()));
-      Map<TaskAttemptID, Lengths> available = new LinkedHashMap<>();
-      RailFailure missing = null;
-      for (TaskAttemptID map : remaining) {
-        try (BlockData block = arrivals.take(BlockName.ofLengths(map, reduce))) {
-          available.put(map, Lengths.decode(block));
-        } catch (IOException e) {
-          missing = RailFailure.whileCopying(map, e);
-        }
+    List<String> maps = remaining.stream().map(TaskAttemptID::toString).collect(toList());
+    try (HostOutputs outputs =
+        new HostOutputs(engine, services, service, maps, reduce, windowBytes)) {
+      for (Map.Entry<String, Lengths> output : outputs.found().entrySet()) {
+        TaskAttemptID map = TaskAttemptID.forName(output.getKey());
+        merge(host, map, output.getValue(), outputs);
+        remaining.remove(map);
       }
-      try (PartitionStream bytes = new PartitionStream(arrivals, available, reduce, windowBytes)) {
-        for (Map.Entry<TaskAttemptID, Lengths> output : available.entrySet()) {
-          merge(host, output.getKey(), output.getValue(), bytes);
-          remaining.remove(output.getKey());
-        }
-      }
-      if (missing != null) {
-        throw missing;
+      Optional<RailFailure> last =
+          outputs.missing().values().stream().reduce((earlier, later) -> later);
+      if (last.isPresent()) {
+        throw last.get();
       }
     }
   }
 
-  private void merge(MapHost host, TaskAttemptID map, Lengths lengths, PartitionStream bytes)
+  private void merge(MapHost host, TaskAttemptID map, Lengths lengths, HostOutputs bytes)
       throws IOException, InterruptedException {
     int padding = CryptoUtils.cryptoPadding(reduction.conf);
     long stored = lengths.storedBytes - padding;
@@ -90,7 +81,7 @@ final class RailCopy<K, V> {
       output.shuffle(host, plain, stored, decompressed, reduction.metrics, reduction.reporter);
     } catch (IOException | RuntimeException | InternalError e) { // Native codecs throw the last.
       output.abort();
-      throw RailFailure.whileCopying(map, bytes.failure().map(Throwable.class::cast).orElse(e));
+      throw bytes.blame(map.toString(), e);
     }
     ShuffleSchedulerImpl<K, V> scheduler = reduction.scheduler;
     synchronized (scheduler) { // It counts under this lock, and only the first output of a map.

@@ -1,12 +1,10 @@
 package io.multirail.hadoop;
 
-import io.multirail.rail.RailState;
+import static io.multirail.hadoop.CounterNames.GROUP;
+
 import io.multirail.status.RailSnapshot;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
@@ -20,10 +18,7 @@ final class RailCounters {
     void run() throws IOException;
   }
 
-  static final String GROUP = "Multirail Shuffle";
-
   private static final Logger LOG = LoggerFactory.getLogger(RailCounters.class);
-  private static final int MAX_COUNTERS_PER_KIND = 8;
 
   private final ShuffleConsumerPlugin.Context<?, ?> task;
   private final AtomicLong mapsOverRails = new AtomicLong();
@@ -47,19 +42,15 @@ final class RailCounters {
     Reporter reporter = task.getReporter();
     long maps = task.getShuffledMapsCounter().getValue();
     long bytes = task.getReduceShuffleBytes().getValue();
-    reporter.incrCounter(GROUP, "MAPS_OVER_RAILS", mapsOverRails.get());
-    reporter.incrCounter(GROUP, "MAPS_OVER_HTTP", maps - mapsOverRails.get());
-    reporter.incrCounter(GROUP, "BYTES_OVER_HTTP", bytes - bytesOverRails.get());
-    Map<String, Integer> counted = new HashMap<>();
-    for (RailSnapshot rail : rails) {
-      if (rail.state != RailState.IDLE || rail.fetchedBytes > 0) {
-        // Numbered, as cards' names differ between hosts and a job dies of too many counters.
-        int number = Math.min(MAX_COUNTERS_PER_KIND, counted.merge(rail.kind, 1, Integer::sum));
-        String counter = "BYTES_OVER_" + rail.kind.toUpperCase(Locale.ROOT) + "_" + number;
-        reporter.incrCounter(GROUP, counter, rail.fetchedBytes);
-        reporter.incrCounter(GROUP, "FAILOVERS", rail.failovers);
-        LOG.info("{} is {}", counter, rail);
-      }
-    }
+    reporter.incrCounter(GROUP, CounterNames.MAPS_OVER_RAILS, mapsOverRails.get());
+    reporter.incrCounter(GROUP, CounterNames.MAPS_OVER_HTTP, maps - mapsOverRails.get());
+    reporter.incrCounter(GROUP, CounterNames.BYTES_OVER_HTTP, bytes - bytesOverRails.get());
+    CounterNames.ofRails(rails)
+        .forEach(
+            (rail, counter) -> {
+              reporter.incrCounter(GROUP, counter, rail.fetchedBytes);
+              reporter.incrCounter(GROUP, CounterNames.FAILOVERS, rail.failovers);
+              LOG.info("{} is {}", counter, rail);
+            });
   }
 }

@@ -4,14 +4,13 @@ import io.multirail.block.FetchException;
 import io.multirail.rail.Cause.Code;
 import java.io.IOException;
 import java.util.Optional;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.jspecify.annotations.Nullable;
 
 /** Why some of a host's map outputs did not come over the rails. */
-final class RailFailure extends IOException {
-  private final @Nullable TaskAttemptID map;
+public final class RailFailure extends IOException {
+  private final @Nullable String map;
 
-  private RailFailure(String message, Throwable cause, @Nullable TaskAttemptID map) {
+  private RailFailure(String message, Throwable cause, @Nullable String map) {
     super(message, cause);
     this.map = map;
   }
@@ -20,7 +19,7 @@ final class RailFailure extends IOException {
     return new RailFailure(String.valueOf(cause.getMessage()), cause, null);
   }
 
-  static RailFailure whileCopying(TaskAttemptID map, Throwable cause) {
+  static RailFailure whileCopying(String map, Throwable cause) {
     if (!(cause instanceof FetchException)) {
       return new RailFailure("The output of " + map + " is unreadable: " + cause, cause, map);
     }
@@ -30,7 +29,7 @@ final class RailFailure extends IOException {
   }
 
   /** The map whose output is missing or damaged; nothing if the host was out of reach. */
-  Optional<TaskAttemptID> map() {
+  public Optional<String> map() {
     return Optional.ofNullable(map);
   }
 

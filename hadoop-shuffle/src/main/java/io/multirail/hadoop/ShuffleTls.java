@@ -15,13 +15,13 @@ import org.apache.hadoop.security.ssl.SSLFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Encrypted shuffle, with the keys of {@code ssl-server.xml} and {@code ssl-client.xml}. */
-final class ShuffleTls implements AutoCloseable {
+public final class ShuffleTls implements AutoCloseable {
   private static final String ENABLED = MRConfig.SHUFFLE_SSL_ENABLED_KEY;
 
   private final SSLFactory.Mode side;
   private final @Nullable SSLFactory stores;
 
-  ShuffleTls(SSLFactory.Mode side, Configuration conf) {
+  public ShuffleTls(SSLFactory.Mode side, Configuration conf) {
     this.side = side;
     stores = conf.getBoolean(ENABLED, false) ? new SSLFactory(side, conf) : null;
   }
@@ -33,7 +33,7 @@ final class ShuffleTls implements AutoCloseable {
   }
 
   /** Adds encryption if the site demands it. Call once. */
-  Security protect(Security security) throws IOException {
+  public Security protect(Security security) throws IOException {
     if (stores == null) {
       return security;
     }

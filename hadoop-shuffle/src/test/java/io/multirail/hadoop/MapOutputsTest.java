@@ -56,7 +56,10 @@ class MapOutputsTest {
         "attempt_7_0001_m_000000_0/-1",
         "attempt_7_0001_m_000000_0/1/-8+8",
         "attempt_7_0001_m_000000_0/1/9223372036854775807+1",
-        "attempt_07_0001_m_000000_0/1"
+        "attempt_07_0001_m_000000_0/1",
+        "attempt_7_0002_1_00_000000_0_10002/1",
+        "attempt_7_0001_1_00_000000_0_10002_0_0/1",
+        "attempt_7_0001_1_00_000000_0_../1"
       })
   void anIdThatIsNoMapOutputOfTheJobNamesNoPath(String id) {
     assertThatIOException().isThrownBy(() -> outputs.find(JOB, id));
@@ -65,9 +68,23 @@ class MapOutputsTest {
 
   @Test
   void anotherJobOfTheSameUserGetsNothingEvenFromTheCache() throws IOException {
-    String id = BlockName.ofPiece(MAP, REDUCE, 0, 10);
+    String id = BlockName.ofPiece(MAP.toString(), REDUCE, 0, 10);
     assertThat(outputs.find(JOB, id).length()).isEqualTo(10);
 
+    assertThatIOException()
+        .isThrownBy(() -> outputs.find(OTHER_JOB, id))
+        .withMessageContaining("only its own");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"attempt_7_0001_1_00_000000_0_10002", "attempt_7_0001_1_00_000000_0_10002_3"})
+  void anOutputOrASpillOfTezIsForItsOwnJobAlone(String name) throws IOException {
+    Path folder = directory.fileOf(MAP).getParent();
+    Files.move(folder, folder.resolveSibling(name));
+    String id = BlockName.ofPiece(name, REDUCE, 0, 10);
+
+    assertThat(outputs.find(JOB, id).length()).isEqualTo(10);
     assertThatIOException()
         .isThrownBy(() -> outputs.find(OTHER_JOB, id))
         .withMessageContaining("only its own");
@@ -76,16 +93,16 @@ class MapOutputsTest {
   @Test
   void aPieceStaysInsideItsPartition() {
     assertThatIOException()
-        .isThrownBy(() -> outputs.find(JOB, BlockName.ofPiece(MAP, 0, 1000, 100)))
+        .isThrownBy(() -> outputs.find(JOB, BlockName.ofPiece(MAP.toString(), 0, 1000, 100)))
         .withMessageContaining("the partition has");
     assertThatIOException()
-        .isThrownBy(() -> outputs.find(JOB, BlockName.ofLengths(MAP, 3)))
+        .isThrownBy(() -> outputs.find(JOB, BlockName.ofLengths(MAP.toString(), 3)))
         .withMessageContaining("3 partitions");
   }
 
   @Test
   void anEndedJobsIndexesAreDropped() throws IOException {
-    String id = BlockName.ofPiece(MAP, REDUCE, 0, 10);
+    String id = BlockName.ofPiece(MAP.toString(), REDUCE, 0, 10);
     outputs.find(JOB, id);
     Files.delete(directory.fileOf(MAP).resolveSibling("file.out.index"));
     assertThat(outputs.find(JOB, id).length()).isEqualTo(10);
@@ -98,8 +115,8 @@ class MapOutputsTest {
   @Test
   void theOwnerIsCheckedWheneverTheFileIsRead() throws IOException {
     Settings loopback = Settings.of(Map.of("include", "127.0.0.2", "kinds", "tcp"));
-    String first = BlockName.ofPiece(MAP, REDUCE, 0, 10);
-    String second = BlockName.ofPiece(MAP, REDUCE, 10, 10);
+    String first = BlockName.ofPiece(MAP.toString(), REDUCE, 0, 10);
+    String second = BlockName.ofPiece(MAP.toString(), REDUCE, 10, 10);
     try (Engine engine = Engine.builder(loopback, Security.open(JOB)).source(outputs).start();
         Arrivals arrivals =
             new Arrivals(engine.newSession(), engine.advertisement(), found -> {})) {

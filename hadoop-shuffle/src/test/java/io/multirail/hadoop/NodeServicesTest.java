@@ -13,12 +13,12 @@ import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.mapreduce.task.reduce.MapHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -90,9 +90,8 @@ class NodeServicesTest {
     return new NodeServices(Settings.of(settings), conf);
   }
 
-  private static MapHost advertisingOn(int port) {
-    String stock = "127.0.0.1:" + (port - 1);
-    return new MapHost(stock, "http://" + stock + "/mapOutput");
+  private static URL advertisingOn(int port) throws IOException {
+    return new URL("http://127.0.0.1:" + (port - 1) + "/mapOutput");
   }
 
   /** Swallows the question on the usual port and on the spare. */
@@ -113,7 +112,7 @@ class NodeServicesTest {
       }
     }
 
-    MapHost host() {
+    URL host() throws IOException {
       return advertisingOn(usual.getLocalPort());
     }
 

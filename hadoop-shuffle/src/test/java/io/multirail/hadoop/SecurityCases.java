@@ -33,7 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 class SecurityCases extends WithNodes {
   private static final JobID OTHER = new JobID("7", 2);
   private static final String PASSWORD = "for-this-test";
-  private static final String PIECE = BlockName.ofPiece(attempt(0, 0), REDUCE, 0, 100);
+  private static final String PIECE = BlockName.ofPiece(attempt(0, 0).toString(), REDUCE, 0, 100);
 
   @TempDir static Path stores;
 

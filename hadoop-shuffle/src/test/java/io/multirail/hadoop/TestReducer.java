@@ -54,7 +54,7 @@ final class TestReducer {
   }
 
   long counter(String name) {
-    return counters.findCounter(RailCounters.GROUP, name).getValue();
+    return counters.findCounter(CounterNames.GROUP, name).getValue();
   }
 
   /** The keys in the order of the merge. Each value is checked. */

@@ -4,6 +4,7 @@ import io.multirail.lab.chaos.ChaosCommand;
 import io.multirail.lab.cluster.UpCommand;
 import io.multirail.lab.compare.CompareCommand;
 import io.multirail.lab.hadoop.MapReduceCommand;
+import io.multirail.lab.hadoop.TezCommand;
 import io.multirail.lab.verbs.VerbsCostCommand;
 import picocli.CommandLine;
 
@@ -16,6 +17,7 @@ import picocli.CommandLine;
       CompareCommand.class,
       ChaosCommand.class,
       MapReduceCommand.class,
+      TezCommand.class,
       VerbsCostCommand.class
     },
     showDefaultValues = true,
