@@ -1,8 +1,6 @@
 package io.multirail.spark;
 
 import io.multirail.spark.install.Installation;
-import io.multirail.spark.read.RowReader;
-import io.multirail.spark.read.RowSerializer;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.report.WriterChoice;
 import io.multirail.spark.write.LeanWriter;
@@ -54,13 +52,19 @@ public final class MultirailShuffleManager extends SortShuffleManager {
       ShuffleReadMetricsReporter metrics) {
     installation.prepareTask();
     ShuffleDependency<?, ?, ?> shuffle = ((BaseShuffleHandle<?, ?, ?>) handle).dependency();
-    installation.prepareReader(shuffle);
-    ShuffleReader<K, C> sparks =
-        super.getReader(
-            handle, startMapIndex, endMapIndex, startPartition, endPartition, context, metrics);
-    return shuffle.serializer() instanceof RowSerializer
-        ? new RowReader<>(sparks, context, metrics)
-        : sparks;
+    return installation.reader(
+        shuffle,
+        context,
+        metrics,
+        () ->
+            super.getReader(
+                handle,
+                startMapIndex,
+                endMapIndex,
+                startPartition,
+                endPartition,
+                context,
+                metrics));
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.multirail.spark.install;
 
 import io.multirail.config.Version;
+import io.multirail.spark.read.Lz4Streams;
+import io.multirail.spark.read.RowReader;
 import io.multirail.spark.read.RowSerializer;
 import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.report.RailTotals;
@@ -10,10 +12,14 @@ import io.multirail.spark.serve.PagedResolver;
 import io.multirail.spark.write.WriterRule;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
+import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
+import org.apache.spark.shuffle.ShuffleReader;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +35,7 @@ public final class Installation {
   private final @Nullable DriverRole driver;
   private final Startup startup;
   private final WriterRule writers;
+  private final @Nullable Lz4Streams streams;
 
   /** {@code isOwn} recognises this installation's environment, which may not exist yet. */
   public Installation(SparkConf conf, boolean isDriver, Predicate<SparkEnv> isOwn) {
@@ -39,6 +46,7 @@ public final class Installation {
     }
     plan.announce();
     writers = plan.writers();
+    streams = writers.meansLz4() ? new Lz4Streams(conf) : null;
     rails = new ProcessRails(plan, isDriver);
     driver = isDriver ? new DriverRole(conf, plan, rails) : null;
     RUNNING.set(driver);
@@ -63,11 +71,22 @@ public final class Installation {
     rails.prepareTask(SparkEnv.get());
   }
 
-  /** Rows that the lean writer takes get its decoder too. */
-  public void prepareReader(ShuffleDependency<?, ?, ?> shuffle) {
+  /** Spark's reader, with those of our decoders that fit the shuffle. */
+  public <K, C> ShuffleReader<K, C> reader(
+      ShuffleDependency<?, ?, ?> shuffle,
+      TaskContext task,
+      ShuffleReadMetricsReporter metrics,
+      Supplier<ShuffleReader<K, C>> make) {
     if (writers.takesRows(shuffle)) {
       RowSerializer.putInto(shuffle);
     }
+    ShuffleReader<K, C> sparks = make.get();
+    if (streams != null) {
+      streams.putInto(sparks);
+    }
+    return shuffle.serializer() instanceof RowSerializer
+        ? new RowReader<>(sparks, task, metrics)
+        : sparks;
   }
 
   /** A map task's thread calls it once. */

@@ -19,13 +19,22 @@ public final class WriterRule {
   private static final String ROW_SERIALIZER = "org.apache.spark.sql.execution.UnsafeRowSerializer";
 
   private final @Nullable WriterChoice obstacle;
+  private final boolean compresses;
 
   public WriterRule(WriterKind wanted, SparkConf conf, String sparkVersion) {
     obstacle = findObstacle(wanted, conf, sparkVersion);
+    compresses = (Boolean) conf.get(package$.MODULE$.SHUFFLE_COMPRESS());
   }
 
   public boolean mayBeLean() {
     return obstacle == null;
+  }
+
+  /**
+   * Whether it may be lean, and every shuffle block is then a plain LZ4 stream, whoever wrote it.
+   */
+  public boolean meansLz4() {
+    return mayBeLean() && compresses;
   }
 
   public WriterChoice choose(ShuffleDependency<?, ?, ?> shuffle) {
