@@ -99,7 +99,9 @@ class TezIT extends InLab {
         outputsOn(producers).stream().sorted().findFirst().orElseThrow().getFileName().toString();
     assertThat(session.run("ask", producers, output, TezSession.RAILS_ONLY).get("GIVEN_BYTES"))
         .isGreaterThan(8_000_000);
-    assertThat(new TezSession(cluster).run("ask", producers, output, TezSession.RAILS_ONLY))
+    TezSession other = new TezSession(cluster);
+    other.run("sort", 1, 1); // So that the NodeManager knows its token.
+    assertThat(other.run("ask", producers, output, TezSession.RAILS_ONLY))
         .containsKey("REFUSED_BYTES")
         .doesNotContainKey("GIVEN_BYTES");
   }

@@ -107,14 +107,13 @@ final class YarnServiceIT extends InLab {
         "spark.dynamicAllocation.initialExecutors=2");
     Job job = new Job(lab(), submit);
     job.run("cache");
-    Job.Moved written = job.run("write");
-    job.run("awaitRelease");
-
+    // Pushes go on after their tasks have ended.
+    long pushed = job.run("write").get("pushedBytes") + job.run("awaitRelease").get("pushedBytes");
     Traffic excluded = Traffic.sentBy(fabric.nics(Fabric.MANAGEMENT));
     Job.Moved read = job.run("read").withNothingRepeated();
     Job.Moved cache = job.run("readCache").withNothingRepeated();
 
-    assertThat(written.get("pushedBytes")).isGreaterThan(32 * MIB);
+    assertThat(pushed).isGreaterThan(32 * MIB);
     assertThat(read.get("mergedFallbacks")).isZero();
     assertThat(read.get("mergedRailBytes")).isPositive().isEqualTo(read.get("remoteMergedBytes"));
     assertThat(cache.get("cachedRailBytes")).isGreaterThan(64 * MIB);
