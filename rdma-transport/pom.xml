@@ -22,6 +22,11 @@
       <artifactId>multirail-striping</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.multirail</groupId>
+      <artifactId>multirail-striping</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
       <groupId>com.ibm.disni</groupId>
       <artifactId>disni</artifactId>
       <version>2.1</version>

@@ -6,7 +6,10 @@
  *
  * For tests: NULL_CARD_TRACE prints what was asked of it, NULL_CARD_SYSFS names
  * its folder, NULL_CARD_STRICT refuses relaxed ordering, and NULL_CARD_ERRNO is
- * what every send returns. */
+ * what every send returns.
+ *
+ * Like the least forgiving providers, it aborts if a queue pair is destroyed
+ * while its queue is polled or has its completions, under NULL_CARD_TRACE. */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <errno.h>
@@ -42,6 +45,8 @@ struct queue {
   struct ibv_wc *ring;
   unsigned long read, written;
   int armed;
+  /* With NULL_CARD_TRACE a poll lingers, so that an overlap is likely. */
+  volatile int polled;
 };
 
 struct notifier {
@@ -67,21 +72,22 @@ struct id {
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct id *listeners[1 << 16];
-static int last_port = 1000, send_error;
+static int last_port = 1000, send_error, lingers;
 static struct ibv_device device;
 static struct ibv_context card;
 
 /* Work and completions. The lock is held, except to ring. */
 
 /* Returns the descriptor to ring, or -1. */
-static int complete(struct ibv_cq *cq, uint64_t tag, uint32_t bytes) {
+static int complete(struct ibv_qp *qp, struct ibv_cq *cq, uint64_t tag,
+                    uint32_t bytes, enum ibv_wc_status status) {
   struct queue *queue = (struct queue *)cq;
   if (queue->written - queue->read == (unsigned long)cq->cqe) {
     fputs("null card: a completion queue overflowed\n", stderr);
     abort();
   }
-  queue->ring[queue->written++ % cq->cqe] =
-      (struct ibv_wc){.wr_id = tag, .byte_len = bytes};
+  queue->ring[queue->written++ % cq->cqe] = (struct ibv_wc){
+      .wr_id = tag, .byte_len = bytes, .status = status, .qp_num = qp->qp_num};
   int armed = queue->armed;
   queue->armed = 0;
   return armed ? cq->channel->fd : -1;
@@ -130,12 +136,18 @@ static int post_send(struct ibv_qp *qp, struct ibv_send_wr *work,
   pthread_mutex_lock(&lock);
   struct pair *peer =
       pair->id->peer ? (struct pair *)pair->id->peer->base.qp : NULL;
-  for (; work && peer; work = work->next) {
+  for (; work; work = work->next) {
+    if (!peer || peer->base.state == IBV_QPS_ERR) {
+      int bell = complete(qp, qp->send_cq, work->wr_id, 0, IBV_WC_WR_FLUSH_ERR);
+      if (bell >= 0) near = bell;
+      continue;
+    }
     unsigned slot = peer->used++ % RECEIVES;
     uint32_t bytes = deliver(pair, work, (char *)peer->receives[slot].addr);
-    int bell = complete(peer->base.recv_cq, peer->tags[slot], bytes);
+    int bell =
+        complete(&peer->base, peer->base.recv_cq, peer->tags[slot], bytes, 0);
     if (bell >= 0) far = bell;
-    bell = complete(qp->send_cq, work->wr_id, 0);
+    bell = complete(qp, qp->send_cq, work->wr_id, 0, 0);
     if (bell >= 0) near = bell;
   }
   pthread_mutex_unlock(&lock);
@@ -159,6 +171,11 @@ static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *work,
 static int poll_cq(struct ibv_cq *cq, int most, struct ibv_wc *into) {
   struct queue *queue = (struct queue *)cq;
   int count = 0;
+  if (lingers) {
+    queue->polled = 1;
+    usleep(200);
+    queue->polled = 0;
+  }
   pthread_mutex_lock(&lock);
   while (count < most && queue->read < queue->written) {
     into[count++] = queue->ring[queue->read++ % cq->cqe];
@@ -178,6 +195,7 @@ __attribute__((constructor)) static void plug_in(void) {
   const char *sysfs = getenv("NULL_CARD_SYSFS");
   snprintf(device.ibdev_path, sizeof device.ibdev_path, "%s",
            sysfs ? sysfs : "/nowhere");
+  lingers = getenv("NULL_CARD_TRACE") != NULL;
   if (getenv("NULL_CARD_ERRNO")) send_error = atoi(getenv("NULL_CARD_ERRNO"));
   card = (struct ibv_context){.device = &device,
                               .async_fd = eventfd(0, EFD_CLOEXEC),
@@ -212,6 +230,9 @@ static struct ibv_mr *pin(void *at, size_t bytes, unsigned access) {
     syscall(SYS_get_mempolicy, &policy, NULL, 0L, at, (long)POLICY_OF_ADDRESS);
   }
   TRACE("null card: access %#x, memory policy %d\n", access, policy);
+  if (access & IBV_ACCESS_LOCAL_WRITE && bytes % (2 << 20) == 0) {
+    TRACE("null card: %lu past a huge page\n", (uintptr_t)at % (2 << 20));
+  }
   struct ibv_mr *mr = NEW(ibv_mr);
   *mr = (struct ibv_mr){.addr = at, .length = bytes};
   return mr;
@@ -392,6 +413,8 @@ int rdma_resolve_route(struct rdma_cm_id *id, int timeout_ms) {
 int rdma_create_qp(struct rdma_cm_id *id, struct ibv_pd *pd,
                    struct ibv_qp_init_attr *attributes) {
   struct pair *pair = NEW(pair);
+  static uint32_t last_number;
+  pair->base.qp_num = __sync_add_and_fetch(&last_number, 1);
   pair->base.context = &card;
   pair->base.send_cq = attributes->send_cq;
   pair->base.recv_cq = attributes->recv_cq;
@@ -400,11 +423,53 @@ int rdma_create_qp(struct rdma_cm_id *id, struct ibv_pd *pd,
   return 0;
 }
 
-void rdma_destroy_qp(struct rdma_cm_id *id) {
+int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *to, int mask) {
+  struct pair *pair = (struct pair *)qp;
+  int near = -1;
   pthread_mutex_lock(&lock);
-  free(id->qp);
-  id->qp = NULL;
+  qp->state = to->qp_state;
+  while (pair->used != pair->posted) {
+    int bell = complete(qp, qp->recv_cq, pair->tags[pair->used++ % RECEIVES], 0,
+                        IBV_WC_WR_FLUSH_ERR);
+    if (bell >= 0) near = bell;
+  }
   pthread_mutex_unlock(&lock);
+  if (near >= 0) eventfd_write(near, 1);
+  return 0;
+}
+
+int ibv_destroy_qp(struct ibv_qp *qp) {
+  struct queue *queue = (struct queue *)qp->recv_cq;
+  pthread_mutex_lock(&lock);
+  int unsafe = queue->polled;
+  for (unsigned long at = queue->read; at < queue->written; at++) {
+    unsafe |= queue->ring[at % queue->base.cqe].qp_num == qp->qp_num;
+  }
+  if (unsafe && lingers) {
+    fputs("null card: a queue pair was destroyed under its completions\n",
+          stderr);
+    abort();
+  }
+  TRACE("null card: destroyed a queue pair\n");
+  ((struct pair *)qp)->id->base.qp = NULL;
+  free(qp);
+  pthread_mutex_unlock(&lock);
+  return 0;
+}
+
+/* The latest release's way. */
+void rdma_destroy_qp(struct rdma_cm_id *id) { ibv_destroy_qp(id->qp); }
+
+int rdma_reject(struct rdma_cm_id *base, const void *data, uint8_t bytes) {
+  struct id *id = (struct id *)base;
+  pthread_mutex_lock(&lock);
+  if (id->peer) {
+    raise_event(id->peer, RDMA_CM_EVENT_REJECTED, NULL);
+    id->peer->peer = NULL;
+    id->peer = NULL;
+  }
+  pthread_mutex_unlock(&lock);
+  return 0;
 }
 
 int rdma_connect(struct rdma_cm_id *base, struct rdma_conn_param *parameters) {

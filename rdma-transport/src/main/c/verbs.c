@@ -37,6 +37,11 @@ enum { EVENT_READY = 1, COMPLETION_READY = 2, ASYNC_READY = 4 };
 /* The kernel's numbers, which older headers lack. */
 enum { OPTION_ACK_TIMEOUT = 3, RELAXED_ORDERING = 1 << 20, PREFER_NODE = 1 };
 
+/* In a request: "I can be put off". In a reject: "try again". */
+static const char MARK[4] = {'M', 'R', 'b', '1'};
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
 static void fail(JNIEnv *env, const char *call, int error) {
   char text[256];
   snprintf(text, sizeof text, "%s: %s", call, strerror(error));
@@ -104,10 +109,13 @@ NATIVE(jboolean, nextEvent, jlong channel, jlongArray into) {
     if (errno != EAGAIN) fail(env, "rdma_get_cm_event", errno);
     return JNI_FALSE;
   }
+  struct rdma_conn_param *said = &event->param.conn;
+  int marked = said->private_data && said->private_data_len >= sizeof MARK &&
+               !memcmp(said->private_data, MARK, sizeof MARK);
   jlong fields[] = {event->event, event->status, (intptr_t)event->id,
-                    (intptr_t)event->listen_id};
+                    (intptr_t)event->listen_id, marked};
   rdma_ack_cm_event(event);
-  (*env)->SetLongArrayRegion(env, into, 0, 4, fields);
+  (*env)->SetLongArrayRegion(env, into, 0, 5, fields);
   return JNI_TRUE;
 }
 
@@ -129,13 +137,26 @@ NATIVE(jlong, createBoundId, jlong channel, jbyteArray ip, jint scope,
   return (intptr_t)id;
 }
 
-NATIVE(void, destroyId, jlong id) {
+NATIVE(void, stop, jlong id) {
+  struct ibv_qp_attr error = {.qp_state = IBV_QPS_ERR};
+  if (!ID(id)->qp) return;
+  rdma_disconnect(ID(id));
+  ibv_modify_qp(ID(id)->qp, &error, IBV_QP_STATE);
+}
+
+NATIVE(jboolean, destroyId, jlong id) {
+  int error = 0;
   if (ID(id)->qp) {
     rdma_disconnect(ID(id)); /* fails harmlessly unless connected */
-    rdma_destroy_qp(ID(id));
+    error = abs(ibv_destroy_qp(ID(id)->qp));
+    ID(id)->qp = NULL;
   }
   rdma_destroy_id(ID(id));
+  /* EIO: the card was removed, and the kernel has destroyed all that it had. */
+  return !error || error == EIO;
 }
+
+NATIVE(void, putOff, jlong id) { rdma_reject(ID(id), MARK, sizeof MARK); }
 
 NATIVE(void, setTypeOfService, jlong id, jint value) {
   uint8_t byte = value;
@@ -165,6 +186,41 @@ NATIVE(void, resolveRoute, jlong id, jint timeout_ms) {
   check(env, "rdma_resolve_route", rdma_resolve_route(ID(id), timeout_ms));
 }
 
+/* The library keeps a route unpacked, and takes one as the fabric sends it. */
+NATIVE(jbyteArray, routeOf, jlong id) {
+  struct ibv_sa_path_rec *from = ID(id)->route.path_rec;
+  if (ID(id)->route.num_paths < 1) return (*env)->NewByteArray(env, 0);
+  struct ibv_path_data to = {
+      .flags = IBV_PATH_FLAG_GMP | IBV_PATH_FLAG_PRIMARY |
+               IBV_PATH_FLAG_BIDIRECTIONAL,
+      .path = {.dgid = from->dgid,
+               .sgid = from->sgid,
+               .dlid = from->dlid,
+               .slid = from->slid,
+               .flowlabel_hoplimit =
+                   htonl(ntohl(from->flow_label) << 8 | from->hop_limit),
+               .tclass = from->traffic_class,
+               .reversible_numpath =
+                   (from->reversible ? IBV_PATH_RECORD_REVERSIBLE : 0) | 1,
+               .pkey = from->pkey,
+               .qosclass_sl = htons(from->sl),
+               .mtu = from->mtu_selector << 6 | from->mtu,
+               .rate = from->rate_selector << 6 | from->rate,
+               .packetlifetime = from->packet_life_time_selector << 6 |
+                                 from->packet_life_time}};
+  jbyteArray route = (*env)->NewByteArray(env, sizeof to);
+  if (route) (*env)->SetByteArrayRegion(env, route, 0, sizeof to, (jbyte *)&to);
+  return route;
+}
+
+NATIVE(void, useRoute, jlong id, jbyteArray route) {
+  struct ibv_path_data path;
+  (*env)->GetByteArrayRegion(env, route, 0, sizeof path, (jbyte *)&path);
+  check(env, "rdma_set_option",
+        rdma_set_option(ID(id), RDMA_OPTION_IB, RDMA_OPTION_IB_PATH, &path,
+                        sizeof path));
+}
+
 NATIVE(void, createQueuePair, jlong id, jlong pd, jlong cq, jint sends,
        jint receives) {
   struct ibv_qp_init_attr attributes = {.qp_context = ID(id),
@@ -182,8 +238,11 @@ NATIVE(void, createQueuePair, jlong id, jlong pd, jlong cq, jint sends,
 /* A depth of one, because some iWARP cards open a connection with an empty
  * read. */
 NATIVE(void, connect, jlong id, jint retries) {
-  struct rdma_conn_param parameters = {
-      .responder_resources = 1, .initiator_depth = 1, .retry_count = retries};
+  struct rdma_conn_param parameters = {.private_data = MARK,
+                                       .private_data_len = sizeof MARK,
+                                       .responder_resources = 1,
+                                       .initiator_depth = 1,
+                                       .retry_count = retries};
   check(env, "rdma_connect", rdma_connect(ID(id), &parameters));
 }
 
@@ -244,11 +303,20 @@ NATIVE(void, freeDomain, jlong pd) { ibv_dealloc_pd(AS(ibv_pd, pd)); }
 
 /* Where the kernel refuses the node, the memory lies wherever it falls. */
 NATIVE(jobject, allocate, jint bytes, jint node) {
-  void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+  /* Before Linux 6.7, only a mapping that is aligned by hand gets huge pages.
+   */
+  size_t slack = bytes % HUGE_PAGE_BYTES ? 0 : HUGE_PAGE_BYTES;
+  char *memory = mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) {
     fail(env, "mmap", errno);
     return NULL;
+  }
+  if (slack) {
+    size_t before = -(uintptr_t)memory % slack;
+    if (before) munmap(memory, before);
+    memory += before;
+    munmap(memory + bytes, slack - before);
   }
   /* Huge pages spare the CPU's and the card's address translation. */
   madvise(memory, bytes, MADV_HUGEPAGE);

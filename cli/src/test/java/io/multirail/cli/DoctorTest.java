@@ -81,6 +81,21 @@ class DoctorTest {
   }
 
   @Test
+  void theNeighbourTableIsHeldAgainstHostsAndRails() throws IOException {
+    MadeUpHost host =
+        new MadeUpHost(folder, 1).file("proc/sys/net/ipv4/neigh/default/gc_thresh3", "1024");
+    for (int n = 1; n <= 4; n++) {
+      host.ethernet("eth" + n, 1000, n);
+    }
+
+    assertThat(doctor(host, "--cluster-size 200 --json").rows("findings", "check", "level"))
+        .contains("neighbours ok");
+    Run run = doctor(host, "--cluster-size 300");
+    assertThat(run.exitCode()).isEqualTo(1);
+    assertThat(run.out()).contains("enough for 256 hosts", "gc_thresh3=4096");
+  }
+
+  @Test
   void sparksOwnFileIsReadAsSparkReadsIt() throws IOException {
     Path file =
         Files.writeString(

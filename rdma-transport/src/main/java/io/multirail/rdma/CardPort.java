@@ -1,5 +1,8 @@
 package io.multirail.rdma;
 
+import io.multirail.rail.Cause.Code;
+import io.multirail.rail.CausedException;
+import io.multirail.rdma.pool.ConnectionMemory;
 import io.multirail.rdma.pool.PinBudget;
 import io.multirail.rdma.pool.PinBudget.Use;
 import io.multirail.rdma.pool.PortSendMemory;
@@ -8,15 +11,15 @@ import io.multirail.rdma.stream.Stream;
 import io.multirail.rdma.verbs.AsyncEvent;
 import io.multirail.rdma.verbs.CmEvent;
 import io.multirail.rdma.verbs.Device;
-import io.multirail.rdma.verbs.OutOfPinnedMemoryException;
+import io.multirail.transport.Connection;
+import io.multirail.transport.ConnectionHandler;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A rail's open device with its pools, listeners and data threads. Only its thread calls it. */
@@ -29,13 +32,13 @@ final class CardPort implements AutoCloseable {
 
   final Device device;
   final PortListeners listeners;
-  private final RegionPool acceptedSlabs;
-  private final RegionPool dialledSlabs;
+  final DataLoops loops;
+  final RouteCache routes;
+  final Turns turns = new Turns(this);
+
+  private final ConnectionMemory accepted;
+  private final ConnectionMemory dialled;
   private final Map<Long, Endpoint> byId = new HashMap<>();
-
-  /** Each with the number of connections that hold buffers on it. */
-  private final Map<DataLoop, Integer> loops = new LinkedHashMap<>();
-
   private boolean shutDown;
 
   CardPort(RailLoop rail, InetAddress address) throws IOException {
@@ -44,48 +47,96 @@ final class CardPort implements AutoCloseable {
     device = rail.binding.open(address, 1);
     budget.addRails(1);
     listeners = new PortListeners(rail, device);
-    acceptedSlabs = new RegionPool(device, budget, Use.ACCEPTED_CONNECTIONS, Stream.SLAB_BYTES);
-    dialledSlabs = new RegionPool(device, budget, Use.DIALLED_CONNECTIONS, Stream.SLAB_BYTES);
+    accepted =
+        new ConnectionMemory(
+            device, budget, budget.accepted, Stream.SLAB_BYTES, Stream.FIRST_SLAB_BYTES);
+    dialled =
+        new ConnectionMemory(
+            device, budget, budget.dialled, Stream.SLAB_BYTES, Stream.FIRST_SLAB_BYTES);
+    loops =
+        new DataLoops(
+            rail,
+            device,
+            dialled.bytesEach(),
+            cause -> rail.execute(() -> rail.abandon(this, cause)));
+    routes = new RouteCache(rail.rail.kind);
     serving = new RegionPool(device, budget, Use.SERVING, budget.bufferBytes);
     fetching = new RegionPool(device, budget, Use.FETCHING, budget.bufferBytes);
     sendMemory =
         new PortSendMemory(device, budget, rail.rail.bandwidthMbps, rail.tuning.mapFromBytes);
   }
 
-  /** Returns the bound port. {@code onRequest} owns the id of each connection request. */
-  int listen(InetAddress address, int port, LongConsumer onRequest) throws IOException {
-    // Better to fail now than to advertise a rail that would turn every peer away.
-    acceptedSlabs.giveBack(acceptedSlabs.borrow());
-    leastBusyLoop();
-    return listeners.listen(address, port, onRequest);
+  /** Returns the bound port. */
+  int listen(InetAddress address, int port, Function<Connection, ConnectionHandler> acceptor)
+      throws IOException {
+    try {
+      // Better to fail now than to advertise a rail that would turn every peer away.
+      if (accepted.room.connections() == 0) {
+        accepted.take().giveBack();
+      }
+      if (loops.connections() == 0) {
+        loops.leastBusy();
+      }
+    } catch (CausedException e) {
+      throw unusable(e);
+    }
+    return listeners.listen(address, port, request -> turns.accept(request, acceptor));
   }
 
-  /** Owns {@code id}, also if it fails for want of pinned memory. */
-  Endpoint attach(long id, boolean connector, RdmaConnection connection) throws IOException {
-    Endpoint endpoint;
+  Endpoint dial(InetAddress local, InetSocketAddress remote, RdmaConnection connection)
+      throws IOException {
+    DataLoop loop;
+    ConnectionMemory.Claim memory;
     try {
-      rail.tuning.applyTo(device, id);
-      DataLoop loop = leastBusyLoop();
-      endpoint =
-          new Endpoint(
-              this, id, connector, loop, connector ? dialledSlabs : acceptedSlabs, connection);
-      loops.merge(loop, 1, Integer::sum);
-    } catch (IOException e) {
-      device.destroy(id);
+      loop = loops.leastBusy();
+      memory = dialled.take();
+    } catch (CausedException e) {
+      throw atLimit(e, true, 0);
+    }
+    long id;
+    try {
+      id = device.bind(local, 0);
+    } catch (IOException | RuntimeException e) {
+      memory.giveBack();
       throw e;
     }
-    byId.put(id, endpoint);
+    Endpoint endpoint = attach(id, true, loop, memory, connection);
+    endpoint.dial(remote);
     return endpoint;
   }
 
-  void destroy(long id) {
-    byId.remove(id);
-    device.destroy(id);
+  /** Takes over the request's id, if there is room. */
+  boolean tryAccept(long id, Function<Connection, ConnectionHandler> acceptor) {
+    try {
+      attach(id, false, loops.leastBusy(), accepted.take(), new RdmaConnection(rail, false))
+          .accept(acceptor);
+      if (accepted.room.isCrowded()) {
+        rail.warnOfLimit(rail.budget.exhausted());
+      }
+      return true;
+    } catch (IOException e) {
+      rail.warnOfLimit(e);
+      return false;
+    }
   }
 
-  /** A destroyed connection has given back its buffers. */
-  void onDetached(DataLoop loop) {
-    loops.merge(loop, -1, Integer::sum);
+  /**
+   * With other connections to give up, the engine slows down at a limit. With none, the rail is of
+   * no use.
+   *
+   * @param own how many of the connections that hold memory are the caller's
+   */
+  CausedException atLimit(CausedException limit, boolean connector, int own) {
+    if ((connector ? dialled : accepted).room.connections() <= own) {
+      return unusable(limit);
+    }
+    rail.warnOfLimit(limit);
+    return limit;
+  }
+
+  /** Its id is about to be destroyed. */
+  void forget(long id) {
+    byId.remove(id);
   }
 
   void dispatchEvents() throws IOException {
@@ -100,10 +151,13 @@ final class CardPort implements AutoCloseable {
   }
 
   void rebalance() {
-    pools().forEach(RegionPool::rebalance);
+    serving.rebalance();
+    fetching.rebalance();
   }
 
   void trim() {
+    accepted.trim();
+    dialled.trim();
     fetching.trim();
     sendMemory.trim();
   }
@@ -112,6 +166,7 @@ final class CardPort implements AutoCloseable {
   void shutDown(@Nullable Throwable cause) {
     shutDown = true;
     listeners.releaseAll();
+    turns.shutDown(cause);
     byId.values().forEach(endpoint -> endpoint.end(cause));
   }
 
@@ -120,13 +175,14 @@ final class CardPort implements AutoCloseable {
   }
 
   boolean mayClose() {
-    return (shutDown || listeners.areAllReleased()) && connectionCount() == 0;
+    return (shutDown || listeners.areAllReleased()) && turns.isIdle() && loops.connections() == 0;
   }
 
   /** Whether all that is left are closed dials, which the kernel will not give up yet. */
   boolean waitsOnlyForTheKernel() {
     return !byId.isEmpty()
-        && byId.size() == connectionCount()
+        && turns.isIdle()
+        && byId.size() == loops.connections()
         && byId.values().stream().allMatch(Endpoint::isAbandoned);
   }
 
@@ -134,53 +190,30 @@ final class CardPort implements AutoCloseable {
   @Override
   public void close() {
     shutDown = true;
-    loops.keySet().forEach(DataLoop::close);
-    pools().forEach(RegionPool::close);
+    loops.close();
+    accepted.close();
+    dialled.close();
+    serving.close();
+    fetching.close();
     sendMemory.close();
     device.close();
     rail.budget.addRails(-1);
   }
 
-  private int connectionCount() {
-    return loops.values().stream().mapToInt(Integer::intValue).sum();
+  private Endpoint attach(
+      long id,
+      boolean connector,
+      DataLoop loop,
+      ConnectionMemory.Claim memory,
+      RdmaConnection connection) {
+    Endpoint endpoint = new Endpoint(this, id, connector, loop, memory, connection);
+    loops.count(loop, 1);
+    byId.put(id, endpoint);
+    return endpoint;
   }
 
-  /** Threads start as connections come. */
-  private DataLoop leastBusyLoop() throws IOException {
-    var least = loops.entrySet().stream().min(Map.Entry.comparingByValue());
-    int most =
-        rail.tuning.threadsFor(rail.rail, rail.budget, Runtime.getRuntime().availableProcessors());
-    if (least.isPresent() && (least.get().getValue() == 0 || loops.size() >= most)) {
-      return least.get().getKey();
-    }
-    PinBudget budget = rail.budget;
-    // Every work request holds a buffer or a claim, so the queue cannot overflow.
-    int buffers =
-        budget.maxRegions(Stream.SLAB_BYTES) * Stream.SMALL_BUFFERS
-            + budget.maxRegions(budget.bufferBytes);
-    Device queue;
-    try {
-      queue = device.openQueue(2 * buffers, loops.size());
-    } catch (IOException e) {
-      return least.orElseThrow(() -> explained(e)).getKey();
-    }
-    String name = "multirail-rdma-" + rail.rail.name + "-" + (loops.size() + 1);
-    DataLoop loop =
-        new DataLoop(
-            name, queue, rail.helpers, cause -> rail.execute(() -> rail.abandon(this, cause)));
-    loops.put(loop, 0);
-    return loop;
-  }
-
-  /** Cards pin their queues, so a lack of memory in making one is a lack of memlock. */
-  static IOException explained(IOException failure) {
-    return failure instanceof OutOfPinnedMemoryException
-        ? PinBudget.refusedByKernel(failure)
-        : failure;
-  }
-
-  private List<RegionPool> pools() {
-    return List.of(acceptedSlabs, dialledSlabs, serving, fetching);
+  private static CausedException unusable(CausedException limit) {
+    return new CausedException(Code.UNUSABLE, limit.reason.detail, limit.reason.fix);
   }
 
   private void onEvent(CmEvent event) {
@@ -192,6 +225,8 @@ final class CardPort implements AutoCloseable {
       listeners.onRequest(event);
     } else if (endpoint != null) {
       endpoint.onEvent(event);
+    } else {
+      turns.dropRequest(event.id);
     }
   }
 

@@ -7,7 +7,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One completion queue, and the thread that moves the bytes of its connections. It makes no call
@@ -19,6 +23,10 @@ final class DataLoop implements Executor, TaskThread.Work {
   final Device queue;
   private final Consumer<Throwable> onFailure;
   private final TaskThread thread;
+
+  /** Held while the queue is polled, on a card that destroys nothing safely meanwhile. */
+  private final @Nullable Lock polling;
+
   private final CompletionHandler dispatcher = this::onCompletion;
 
   /** Ids are reused, and completions may outlive theirs; so work carries a serial number. */
@@ -33,6 +41,7 @@ final class DataLoop implements Executor, TaskThread.Work {
   DataLoop(String name, Device queue, Executor helpers, Consumer<Throwable> onFailure) {
     this.queue = queue;
     this.onFailure = onFailure;
+    polling = queue.destroysSafely() ? null : new ReentrantLock(true);
     thread = new TaskThread(name, this, helpers);
     thread.start();
   }
@@ -62,7 +71,7 @@ final class DataLoop implements Executor, TaskThread.Work {
   /** For tasks: handles all that has completed. That posts nothing, so it ends. */
   void drain() {
     try {
-      while (queue.poll(dispatcher) > 0) {
+      while (poll() > 0) {
         Thread.onSpinWait();
       }
     } catch (IOException e) {
@@ -78,6 +87,19 @@ final class DataLoop implements Executor, TaskThread.Work {
     }
   }
 
+  /** For the rail's thread: makes a call that no poll may overlap. */
+  boolean betweenPolls(BooleanSupplier call) {
+    if (polling == null) {
+      return call.getAsBoolean();
+    }
+    polling.lock();
+    try {
+      return call.getAsBoolean();
+    } finally {
+      polling.unlock();
+    }
+  }
+
   /** For the rail's thread, once no connection is left. */
   void close() {
     execute(() -> stopping = true);
@@ -87,7 +109,7 @@ final class DataLoop implements Executor, TaskThread.Work {
 
   @Override
   public void turn() throws IOException {
-    boolean busy = queue.poll(dispatcher) > 0;
+    boolean busy = poll() > 0;
     if (tickWanted && System.nanoTime() - tickDueNanos >= 0) {
       tickWanted = false;
       bySerial.values().forEach(RdmaConnection::tick);
@@ -110,6 +132,18 @@ final class DataLoop implements Executor, TaskThread.Work {
   @Override
   public boolean isDone() {
     return stopping;
+  }
+
+  private int poll() throws IOException {
+    if (polling == null) {
+      return queue.poll(dispatcher);
+    }
+    polling.lock();
+    try {
+      return queue.poll(dispatcher);
+    } finally {
+      polling.unlock();
+    }
   }
 
   private void onCompletion(long tag, int status, int bytes) {

@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongConsumer;
+import java.util.function.Consumer;
 
 /** A port's listening ids. Only the rail's thread calls it, except where noted. */
 final class PortListeners {
@@ -21,7 +21,7 @@ final class PortListeners {
 
   private final RailLoop rail;
   private final Device device;
-  private final Map<Long, LongConsumer> byId = new HashMap<>();
+  private final Map<Long, Consumer<CmEvent>> byId = new HashMap<>();
   private final Map<InetAddress, Resources> byAddress = new ConcurrentHashMap<>();
   private boolean released;
 
@@ -31,7 +31,7 @@ final class PortListeners {
   }
 
   /** Returns the bound port. {@code onRequest} owns the id of each connection request. */
-  int listen(InetAddress address, int port, LongConsumer onRequest) throws IOException {
+  int listen(InetAddress address, int port, Consumer<CmEvent> onRequest) throws IOException {
     if (rail.rail.kind != RailKind.IWARP) {
       return listenOnCard(address, port, onRequest);
     }
@@ -54,7 +54,7 @@ final class PortListeners {
   }
 
   void onRequest(CmEvent event) {
-    byId.getOrDefault(event.listenerId, device::destroy).accept(event.id);
+    byId.getOrDefault(event.listenerId, stray -> device.destroy(stray.id)).accept(event);
   }
 
   void release(InetAddress address) {
@@ -79,11 +79,11 @@ final class PortListeners {
     return released && byId.isEmpty();
   }
 
-  private int listenOnCard(InetAddress address, int port, LongConsumer onRequest)
+  private int listenOnCard(InetAddress address, int port, Consumer<CmEvent> onRequest)
       throws IOException {
     long id = device.bind(address, port);
     try {
-      rail.tuning.applyTo(device, id);
+      rail.tuning.applyTo(device, id, rail.rail.kind);
       int bound = device.listen(id);
       byId.put(id, onRequest);
       heldAt(address)

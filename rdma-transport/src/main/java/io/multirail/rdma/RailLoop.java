@@ -23,6 +23,9 @@ final class RailLoop implements Executor, TaskThread.Work {
   private static final Logger LOG = LoggerFactory.getLogger(RailLoop.class);
   private static final int TRIM_MS = 10_000;
 
+  /** While something waits for room, for a flush or for its time. */
+  private static final int WAITING_MS = 5;
+
   final Rail rail;
   final Binding binding;
   final PinBudget budget;
@@ -38,6 +41,7 @@ final class RailLoop implements Executor, TaskThread.Work {
   // Written only by the thread.
   private volatile @Nullable CardPort port;
   private boolean stopping;
+  private boolean warnedOfLimit;
   private long trimDueNanos = System.nanoTime();
 
   /** {@code onOpen} is called when this rail starts to take its share of the budget. */
@@ -177,8 +181,25 @@ final class RailLoop implements Executor, TaskThread.Work {
     }
   }
 
+  /** For tasks. */
+  void warnOfLimit(IOException limit) {
+    if (!warnedOfLimit) {
+      warnedOfLimit = true;
+      LOG.warn(
+          "Rail {} has all the connections that it can, so peers take turns, which is slower: {}",
+          rail.name,
+          limit.getMessage());
+    }
+  }
+
   private void drive(CardPort open) throws IOException {
-    open.dispatchEvents();
+    boolean moved;
+    try {
+      open.dispatchEvents();
+    } finally {
+      // A device that has gone fails every call, and its connections must still be destroyed.
+      moved = open.turns.takeOne();
+    }
     if (System.nanoTime() - trimDueNanos >= 0) {
       trimDueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(TRIM_MS);
       open.trim();
@@ -186,6 +207,7 @@ final class RailLoop implements Executor, TaskThread.Work {
     if (stopping && open.waitsOnlyForTheKernel()) {
       stopped.complete(null);
     }
-    open.device.await(!open.mayClose() && thread.mayFallAsleep() ? TRIM_MS : 0);
+    int sleepMs = open.turns.isIdle() ? TRIM_MS : WAITING_MS;
+    open.device.await(!moved && !open.mayClose() && thread.mayFallAsleep() ? sleepMs : 0);
   }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,14 +39,20 @@ final class RdmaConnection implements Connection {
 
   private final Runnable service = this::service;
   private final RailLoop rail;
+  private final boolean connector;
+
+  /** Of a dial, as the rail's thread moves it on. */
+  volatile BooleanSupplier awaitsTurn = () -> false;
+
   private volatile @Nullable QueuePair queuePair;
   private @Nullable ConnectionHandler handler;
   private Runnable afterHandler = () -> {};
   private boolean open;
   private boolean finished;
 
-  RdmaConnection(RailLoop rail) {
+  RdmaConnection(RailLoop rail, boolean connector) {
     this.rail = rail;
+    this.connector = connector;
   }
 
   @Override
@@ -64,6 +71,16 @@ final class RdmaConnection implements Connection {
   public SendMemory sendMemory() {
     QueuePair pair = queuePair;
     return pair == null ? SendMemory.NONE : pair.sendMemory;
+  }
+
+  @Override
+  public boolean awaitsTurn() {
+    return awaitsTurn.getAsBoolean();
+  }
+
+  @Override
+  public boolean isCrowded() {
+    return !connector && rail.budget.accepted.isCrowded();
   }
 
   @Override
@@ -99,7 +116,7 @@ final class RdmaConnection implements Connection {
   }
 
   /** For the rail's thread, which then keeps it. */
-  void failToStart(Throwable cause) {
+  void failToStart(@Nullable Throwable cause) {
     end(cause);
     service();
   }
@@ -133,6 +150,7 @@ final class RdmaConnection implements Connection {
   }
 
   void onCompletion(boolean send, int status, int bytes) {
+    pair().onCompleted();
     if (isEnding()) {
       return;
     }
@@ -150,6 +168,8 @@ final class RdmaConnection implements Connection {
         // The first message may overtake the event that says the connection is established.
         becomeOpen();
         pair().stream.onReceived(bytes, Objects.requireNonNull(handler));
+        // Before more of that reply is counted.
+        passOnHints(pair());
       }
       schedule();
     } catch (IOException | RuntimeException | Error e) {
@@ -210,15 +230,18 @@ final class RdmaConnection implements Connection {
     for (Message message = inbox.poll(); message != null; message = inbox.poll()) {
       pair.stream.send(message);
     }
-    long expected = expectedBytes.getAndSet(0);
-    if (expected > 0) {
-      pair.stream.expect(expected);
-    }
+    passOnHints(pair);
     if (pair.pump()) {
       schedule();
     }
     if (pair.stream.needsTicks()) {
       pair.loop.wantTick();
+    }
+  }
+
+  private void passOnHints(QueuePair pair) {
+    if (expectedBytes.get() > 0) {
+      pair.stream.expect(expectedBytes.getAndSet(0));
     }
   }
 

@@ -17,21 +17,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Streams over InfiniBand, RoCE and iWARP, on threads of their own for each rail in use. */
 final class RdmaTransport implements Transport {
-  private static final Logger LOG = LoggerFactory.getLogger(RdmaTransport.class);
 
   /** For a route look-up or iWARP dial that blocks, and for calls after a transport's close. */
   private static final Executor HELPERS = Executors.newCachedThreadPool(new Daemons("rdma-helper"));
 
   private final Map<String, RailLoop> loops = new HashMap<>();
-  private final AtomicBoolean warnedOfRejecting = new AtomicBoolean();
+
   private final Binding binding;
   private final PinBudget budget;
   private final Tuning tuning;
@@ -52,9 +48,7 @@ final class RdmaTransport implements Transport {
     caller.execute(
         () -> {
           try {
-            CardPort open = loop.port(rail.address());
-            bound.complete(
-                open.listen(rail.address(), port, id -> accept(loop, open, id, acceptor)));
+            bound.complete(loop.port(rail.address()).listen(rail.address(), port, acceptor));
           } catch (IOException | RuntimeException | Error e) {
             bound.completeExceptionally(e);
           }
@@ -72,7 +66,7 @@ final class RdmaTransport implements Transport {
   @Override
   public Connection connect(Rail local, InetSocketAddress remote, ConnectionHandler handler) {
     RailLoop loop = loopOf(local);
-    RdmaConnection connection = new RdmaConnection(loop);
+    RdmaConnection connection = new RdmaConnection(loop, true);
     connection.setHandler(handler);
     loop.execute(() -> dial(loop, local.address(), remote, connection));
     return connection;
@@ -104,31 +98,13 @@ final class RdmaTransport implements Transport {
 
   private static void dial(
       RailLoop loop, InetAddress local, InetSocketAddress remote, RdmaConnection connection) {
-    Endpoint endpoint;
     try {
       if (remote.isUnresolved()) {
         throw new IOException(remote + " has no address");
       }
-      CardPort port = loop.port(local);
-      endpoint = port.attach(port.device.bind(local, 0), true, connection);
+      loop.port(local).turns.dial(local, remote, connection);
     } catch (IOException | RuntimeException e) {
       connection.failToStart(e);
-      return;
-    }
-    endpoint.dial(remote);
-  }
-
-  private void accept(
-      RailLoop loop, CardPort port, long id, Function<Connection, ConnectionHandler> acceptor) {
-    try {
-      port.attach(id, false, new RdmaConnection(loop)).accept(acceptor);
-    } catch (IOException e) {
-      if (!warnedOfRejecting.getAndSet(true)) {
-        LOG.warn(
-            "Rail {} turns peers away, so they use other rails: {}",
-            loop.rail.name,
-            e.getMessage());
-      }
     }
   }
 

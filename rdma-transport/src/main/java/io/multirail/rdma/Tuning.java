@@ -3,6 +3,7 @@ package io.multirail.rdma;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.rail.Rail;
+import io.multirail.rail.RailKind;
 import io.multirail.rdma.pool.PinBudget;
 import io.multirail.rdma.verbs.Device;
 import java.io.IOException;
@@ -14,8 +15,8 @@ final class Tuning {
   private static final int MAX_THREADS_BY_SPEED = 8;
   private static final long ACK_TIMEOUT_UNIT_NANOS = 4096;
 
-  /** 17 ms, below which a congested fabric would be taken for a lossy one; and 4 s. */
-  private static final int MIN_ACK_TIMEOUT = 12;
+  /** 0.54 s, so that seven tries outlast a pause of the fabric of over 3 s; and 4 s. */
+  private static final int MIN_ACK_TIMEOUT = 17;
 
   private static final int MAX_ACK_TIMEOUT = 20;
 
@@ -37,8 +38,14 @@ final class Tuning {
     ackTimeout = Math.max(MIN_ACK_TIMEOUT, Math.min(MAX_ACK_TIMEOUT, fitting));
   }
 
-  void applyTo(Device device, long id) throws IOException {
-    device.tune(id, typeOfService, ackTimeout);
+  /** On InfiniBand the subnet manager knows the right timer. */
+  void applyTo(Device device, long id, RailKind kind) throws IOException {
+    device.tune(
+        id, typeOfService, kind == RailKind.IB ? OptionalInt.empty() : OptionalInt.of(ackTimeout));
+  }
+
+  boolean statesThreads() {
+    return statedThreads > 0;
   }
 
   /** Each thread's completion queue is pinned too, so a small budget has one. */

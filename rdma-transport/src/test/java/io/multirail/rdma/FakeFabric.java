@@ -30,8 +30,19 @@ import java.util.function.Consumer;
 
 /** A binding whose cards are objects in memory. They have ports of their own, apart from TCP's. */
 public final class FakeFabric implements Binding {
-  public final AtomicLong pinnedBytes = new AtomicLong();
-  public volatile long memlockBytes = Long.MAX_VALUE;
+  private static final int NO_LISTENER = 8;
+  private static final int BY_LISTENER = 28;
+
+  /** That of the devices which the fabric itself opens. */
+  public final Host host = new Host();
+
+  final AtomicInteger dials = new AtomicInteger();
+  final AtomicInteger disconnects = new AtomicInteger();
+  final AtomicInteger routeQueries = new AtomicInteger();
+
+  /** Requests past a listener's backlog, which the kernel drops in silence. */
+  final AtomicInteger droppedRequests = new AtomicInteger();
+
   public volatile Runnable beforeRegistering = () -> {};
   final AtomicInteger openedDevices = new AtomicInteger();
   final Semaphore closedDevices = new Semaphore(0);
@@ -52,7 +63,28 @@ public final class FakeFabric implements Binding {
   }
 
   private final Map<Long, Id> ids = new HashMap<>();
+  private final Map<Long, Long> listeners = new HashMap<>();
   private long lastId;
+
+  /** One process, and what its kernel has pinned for it. */
+  public final class Host implements Binding {
+    public final AtomicLong pinnedBytes = new AtomicLong();
+    final AtomicLong mostPinnedBytes = new AtomicLong();
+    public volatile long memlockBytes = Long.MAX_VALUE;
+    volatile int queuePairBytes = Device.USUAL_QUEUE_PAIR_BYTES;
+
+    @Override
+    public Device open(InetAddress address, int completionEntries) {
+      return new Card(this, 0);
+    }
+
+    private synchronized void pin(String call, int bytes) throws IOException {
+      if (pinnedBytes.get() + bytes > memlockBytes) {
+        throw new OutOfPinnedMemoryException(call + ": Cannot allocate memory");
+      }
+      mostPinnedBytes.accumulateAndGet(pinnedBytes.addAndGet(bytes), Math::max);
+    }
+  }
 
   private record Receive(long tag, Region region) {}
 
@@ -62,13 +94,13 @@ public final class FakeFabric implements Binding {
     Card queue;
     int port;
     long peer;
-    boolean listening;
+    boolean putOff;
+    boolean accepted;
   }
 
   @Override
   public Device open(InetAddress address, int completionEntries) {
-    openedDevices.incrementAndGet();
-    return new Card();
+    return host.open(address, completionEntries);
   }
 
   /** Returns the message's length. */
@@ -93,14 +125,6 @@ public final class FakeFabric implements Binding {
         });
   }
 
-  private synchronized long listenerAt(long port) {
-    return ids.entrySet().stream()
-        .filter(id -> id.getValue().listening && id.getValue().port == port)
-        .mapToLong(Map.Entry::getKey)
-        .findAny()
-        .orElse(0);
-  }
-
   private synchronized long newId(Card card) {
     Id id = new Id();
     id.card = card;
@@ -112,10 +136,14 @@ public final class FakeFabric implements Binding {
     return ids.get(id);
   }
 
-  private synchronized void raise(long id, CmEvent.Type type, long listener) {
-    if (ids.containsKey(id)) {
-      find(id).card.events.add(new CmEvent(type, 0, id, listener));
-      find(id).card.wake();
+  private void raise(long id, CmEvent.Type type, long listener) {
+    raise(new CmEvent(type, 0, id, listener, type == CmEvent.Type.CONNECT_REQUEST));
+  }
+
+  private synchronized void raise(CmEvent event) {
+    if (ids.containsKey(event.id)) {
+      find(event.id).card.events.add(event);
+      find(event.id).card.wake();
     }
   }
 
@@ -124,15 +152,26 @@ public final class FakeFabric implements Binding {
     final Queue<Consumer<CompletionHandler>> completions = new ConcurrentLinkedQueue<>();
     final Queue<AsyncEvent> asyncEvents = new ConcurrentLinkedQueue<>();
     final Semaphore bell = new Semaphore(0);
+    final AtomicInteger unreadRequests = new AtomicInteger();
+    private final Host owner;
+    private final int queueBytes;
 
-    @Override
-    public Device openQueue(int completionEntries, int number) {
-      queueNumbers.add(number);
-      return open(InetAddress.getLoopbackAddress(), completionEntries);
+    Card(Host owner, int queueBytes) {
+      this.owner = owner;
+      this.queueBytes = queueBytes;
+      openedDevices.incrementAndGet();
     }
 
     @Override
-    public void tune(long id, OptionalInt typeOfService, int ackTimeout) {
+    public Device openQueue(int completionEntries, int number) throws IOException {
+      queueNumbers.add(number);
+      int bytes = 2 * Integer.highestOneBit(completionEntries) * 64;
+      owner.pin("ibv_create_cq", bytes);
+      return new Card(owner, bytes);
+    }
+
+    @Override
+    public void tune(long id, OptionalInt typeOfService, OptionalInt ackTimeout) {
       tunings.add(List.of(typeOfService, ackTimeout));
     }
 
@@ -144,11 +183,9 @@ public final class FakeFabric implements Binding {
     @Override
     public Region register(int bytes) throws IOException {
       beforeRegistering.run();
-      if (pinnedBytes.get() + bytes > memlockBytes) {
-        throw new OutOfPinnedMemoryException("ibv_reg_mr: Cannot allocate memory");
-      }
-      pinnedBytes.addAndGet(bytes);
-      return new Region(ByteBuffer.allocate(bytes), 0, 0, () -> pinnedBytes.addAndGet(-bytes));
+      owner.pin("ibv_reg_mr", bytes);
+      return new Region(
+          ByteBuffer.allocate(bytes), 0, 0, () -> owner.pinnedBytes.addAndGet(-bytes));
     }
 
     @Override
@@ -160,8 +197,10 @@ public final class FakeFabric implements Binding {
 
     @Override
     public int listen(long id) {
-      find(id).listening = true;
-      return find(id).port;
+      synchronized (FakeFabric.this) {
+        listeners.put((long) find(id).port, id);
+        return find(id).port;
+      }
     }
 
     @Override
@@ -177,27 +216,46 @@ public final class FakeFabric implements Binding {
 
     @Override
     public void resolveRoute(long id) throws IOException {
+      routeQueries.incrementAndGet();
       onSlowCall.accept("resolveRoute");
+      raise(id, CmEvent.Type.ROUTE_RESOLVED, 0);
+    }
+
+    @Override
+    public byte[] routeOf(long id) {
+      return new byte[] {1};
+    }
+
+    @Override
+    public void useRoute(long id, byte[] route) {
       raise(id, CmEvent.Type.ROUTE_RESOLVED, 0);
     }
 
     @Override
     public void createQueuePair(long id, int maxSends, int maxReceives) throws IOException {
       onSlowCall.accept("createQueuePair");
+      owner.pin("rdma_create_qp", owner.queuePairBytes);
       find(id).queue = this;
     }
 
     @Override
     public void connect(long id) {
       CompletableFuture<Void> gate = dialGate;
+      dials.incrementAndGet();
       dialsStarted.release();
       gate.join();
       synchronized (FakeFabric.this) {
-        long listener = listenerAt(find(id).peer);
-        if (listener == 0) {
-          raise(id, CmEvent.Type.REJECTED, 0);
+        Long listener = listeners.get(find(id).peer);
+        find(id).peer = 0;
+        if (listener == null) {
+          raise(new CmEvent(CmEvent.Type.REJECTED, NO_LISTENER, id, 0, false));
           return;
         }
+        if (find(listener).card.unreadRequests.get() >= BACKLOG) {
+          droppedRequests.incrementAndGet();
+          return;
+        }
+        find(listener).card.unreadRequests.incrementAndGet();
         long accepted = newId(find(listener).card);
         find(accepted).peer = id;
         find(id).peer = accepted;
@@ -207,12 +265,28 @@ public final class FakeFabric implements Binding {
 
     @Override
     public void accept(long id) {
+      find(id).accepted = true;
       raise(find(id).peer, CmEvent.Type.ESTABLISHED, 0);
       raise(id, CmEvent.Type.ESTABLISHED, 0);
     }
 
     @Override
-    public void destroy(long id) {
+    public void putOff(long id) {
+      find(id).putOff = true;
+    }
+
+    @Override
+    public boolean destroysSafely() {
+      return true;
+    }
+
+    @Override
+    public void stop(long id) {
+      throw new AssertionError("this card destroys safely");
+    }
+
+    @Override
+    public boolean destroy(long id) {
       try {
         onSlowCall.accept("destroy");
       } catch (IOException e) {
@@ -220,14 +294,22 @@ public final class FakeFabric implements Binding {
       }
       synchronized (FakeFabric.this) {
         Id gone = ids.remove(id);
-        events.removeIf(event -> event.id == id);
-        if (find(gone.peer) != null && find(gone.peer).peer == id) {
-          raise(
-              gone.peer,
-              gone.receives.isEmpty() ? CmEvent.Type.REJECTED : CmEvent.Type.DISCONNECTED,
-              0);
+        listeners.remove((long) gone.port, id);
+        gone.card.events.removeIf(event -> event.id == id);
+        if (gone.queue != null) {
+          owner.pinnedBytes.addAndGet(-owner.queuePairBytes);
+        }
+        Id peer = find(gone.peer);
+        if (peer != null && peer.peer == id) {
+          if (gone.accepted || peer.accepted) {
+            disconnects.incrementAndGet();
+            raise(gone.peer, CmEvent.Type.DISCONNECTED, 0);
+          } else {
+            raise(new CmEvent(CmEvent.Type.REJECTED, BY_LISTENER, gone.peer, 0, gone.putOff));
+          }
         }
       }
+      return true;
     }
 
     @Override
@@ -260,7 +342,11 @@ public final class FakeFabric implements Binding {
 
     @Override
     public CmEvent nextEvent() {
-      return events.poll();
+      CmEvent event = events.poll();
+      if (event != null && event.type == CmEvent.Type.CONNECT_REQUEST) {
+        unreadRequests.decrementAndGet();
+      }
+      return event;
     }
 
     @Override
@@ -286,6 +372,7 @@ public final class FakeFabric implements Binding {
           .filter(event -> event.type == CmEvent.Type.CONNECT_REQUEST)
           .toList()
           .forEach(event -> destroy(event.id));
+      owner.pinnedBytes.addAndGet(-queueBytes);
       closedDevices.release();
     }
 

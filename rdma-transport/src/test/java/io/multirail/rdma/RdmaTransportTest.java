@@ -9,7 +9,7 @@ import io.multirail.rail.BandwidthSource;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
-import io.multirail.rdma.pool.Memlock;
+import io.multirail.rdma.pool.Budgets;
 import io.multirail.rdma.pool.PinBudget;
 import io.multirail.rdma.verbs.AsyncEvent;
 import io.multirail.rdma.verbs.CmEvent;
@@ -17,6 +17,7 @@ import io.multirail.rdma.verbs.OutOfPinnedMemoryException;
 import io.multirail.security.Security;
 import io.multirail.transport.Connection;
 import io.multirail.transport.Message;
+import io.multirail.transport.PinAccount;
 import io.multirail.transport.Transport;
 import java.io.File;
 import java.io.IOException;
@@ -33,6 +34,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -50,7 +52,7 @@ class RdmaTransportTest {
       Rail.builder("far:1", RailKind.IWARP, Cidr.parse("127.0.0.3/8")).build();
 
   /** The smallest budget has room for this many connections each way. */
-  private static final int CONNECTIONS = 4;
+  private static final int CONNECTIONS = 3;
 
   private final FakeFabric fabric = new FakeFabric();
   private final BlockingQueue<Recorder> accepted = new LinkedBlockingQueue<>();
@@ -64,7 +66,7 @@ class RdmaTransportTest {
     server.close();
     // An abandoned dial is cleared away after the close.
     fabric.closedDevices.acquire(fabric.openedDevices.get());
-    assertThat(fabric.pinnedBytes).hasValue(0);
+    assertThat(fabric.host.pinnedBytes).hasValue(0);
     assertThat(fabric.liveIds()).isZero();
   }
 
@@ -97,7 +99,10 @@ class RdmaTransportTest {
     for (int i = 0; i < CONNECTIONS; i++) {
       last = open(client, address);
     }
-    assertThat(failureOf(client, address)).hasMessageContaining("RDMA_CM_EVENT_REJECTED");
+    assertThat(failureOf(client, address))
+        .hasMessageContainingAll("RDMA_CM_EVENT_REJECTED", "takes no more connections");
+    assertThat(failureOf(client, new InetSocketAddress(FAR.address(), 9999)))
+        .hasMessageContaining("nothing listens");
 
     last.close();
     List.copyOf(accepted).get(CONNECTIONS - 1).closed.get();
@@ -114,13 +119,14 @@ class RdmaTransportTest {
       for (int i = 0; i < CONNECTIONS; i++) {
         open(small, address);
       }
-      assertThat(failureOf(small, address)).hasMessageContaining("rdma.maxPinned is 256 KiB");
+      assertThat(failureOf(small, address))
+          .hasMessageContainingAll("rdma.maxPinned is 256 KiB", "raise it to 8m");
     }
   }
 
   @Test
   void listeningFailsIfTheKernelPinsNothing() {
-    fabric.memlockBytes = 0;
+    fabric.host.memlockBytes = 0;
     assertThatThrownBy(this::listen)
         .isInstanceOf(IOException.class)
         .hasMessageContainingAll("Cannot allocate memory", "ulimit -l");
@@ -247,14 +253,28 @@ class RdmaTransportTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1s, 15", "5s, 18", "10ms, 12", "1h, 20"})
+  @CsvSource({"1s, 17", "5s, 18", "10ms, 17", "1h, 20"})
   void everyIdGetsTheTypeOfServiceAndATimerThatFitsTheStallTimeout(String stall, int timer)
       throws Exception {
     try (Transport both = transport(1 << 20, Map.of("stallTimeout", stall, "rdma.tos", "106"))) {
       open(both, new InetSocketAddress(FAR.address(), both.listen(FAR, 0, any -> new Recorder())));
     }
 
-    assertThat(fabric.tunings).containsExactly(List.of(OptionalInt.of(106), timer));
+    assertThat(fabric.tunings).containsExactly(List.of(OptionalInt.of(106), OptionalInt.of(timer)));
+  }
+
+  @Test
+  void onInfiniBandAHostsRouteIsAskedForOnceAndTheTimerIsTheSubnetManagers() throws Exception {
+    Rail near = Rail.builder("ib:1", RailKind.IB, NEAR.subnet).build();
+    try (Transport both = transport(8 << 20)) {
+      int port = both.listen(near, 0, any -> new Recorder());
+      List<Recorder> dials = Stream.generate(Recorder::new).limit(50).toList();
+      dials.forEach(each -> both.connect(near, new InetSocketAddress(near.address(), port), each));
+      dials.forEach(each -> each.opened.join());
+    }
+
+    assertThat(fabric.routeQueries).hasValue(1);
+    assertThat(fabric.tunings).containsExactly(List.of(OptionalInt.empty(), OptionalInt.empty()));
   }
 
   @Test
@@ -280,14 +300,7 @@ class RdmaTransportTest {
   void aPortsThreadsGoByItsSpeed(int mbps, long pinnedMib, int cores, int threads)
       throws IOException {
     Rail rail = NEAR.at(NEAR.subnet).bandwidth(mbps, BandwidthSource.STATED).build();
-    PinBudget budget =
-        new PinBudget(
-            Memlock.UNLIMITED,
-            pinnedMib << 20,
-            Math.max(PinBudget.USUAL_WORKING_BYTES, (pinnedMib << 20) / 2),
-            1 << 20,
-            4096);
-
+    PinBudget budget = Budgets.ofMaxPinned(pinnedMib << 20);
     assertThat(new Tuning(Settings.of(Map.of())).threadsFor(rail, budget, cores))
         .isEqualTo(threads);
   }
@@ -312,7 +325,10 @@ class RdmaTransportTest {
             .noneMatch(folder -> new File(folder, "libdisni.so").exists()),
         "libdisni is installed");
     Settings settings = Settings.of(Map.of("rdma.binding", "disni"));
-    assertThatThrownBy(() -> new RdmaTransportProvider().create(settings, Security.open("app")))
+    assertThatThrownBy(
+            () ->
+                new RdmaTransportProvider()
+                    .create(settings, Security.open("app"), PinAccount.UNLIMITED))
         .isInstanceOf(IOException.class)
         .hasMessageContainingAll("libdisni", "java.library.path", "rdma.binding=builtin");
   }
@@ -344,14 +360,7 @@ class RdmaTransportTest {
   private Transport transport(int maxPinnedBytes, Map<String, String> settings) {
     try {
       return new RdmaTransport(
-          fabric,
-          new PinBudget(
-              Memlock.UNLIMITED,
-              maxPinnedBytes,
-              Math.max(PinBudget.USUAL_WORKING_BYTES, maxPinnedBytes / 2),
-              1 << 20,
-              4096),
-          new Tuning(Settings.of(settings)));
+          fabric, Budgets.ofMaxPinned(maxPinnedBytes), new Tuning(Settings.of(settings)));
     } catch (IOException e) {
       throw new AssertionError(e);
     }

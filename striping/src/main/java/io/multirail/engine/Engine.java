@@ -20,6 +20,7 @@ import io.multirail.serve.Server;
 import io.multirail.status.EngineStatus;
 import io.multirail.status.PathStatus;
 import io.multirail.status.Usage;
+import io.multirail.transport.PinAccount;
 import io.multirail.wire.Advertisement;
 import java.util.EnumMap;
 import java.util.List;
@@ -78,7 +79,8 @@ public final class Engine implements AutoCloseable {
     BlockSource source = builder.source;
     server =
         source == null ? null : new Server(options, source, servingPages, disk, platform::nanoTime);
-    transports = new Transports(builder.settings, builder.security, platform.transports());
+    PinAccount pins = new PinAccount(memory.pinnedBytes(source != null), fetchingPages::onPinned);
+    transports = new Transports(builder.settings, builder.security, pins, platform.transports());
 
     fetcher = new Fetcher(options, landings, platform.host().routes(), platform::nanoTime);
     rails =
@@ -153,6 +155,7 @@ public final class Engine implements AutoCloseable {
     Map<Usage.Of, Long> usage = new EnumMap<>(Usage.Of.class);
     usage.put(Usage.Of.MEMORY_BYTES, fetchingPages.reservedBytes() + servingPages.reservedBytes());
     usage.put(Usage.Of.ALLOCATED_BYTES, fetchingPages.directBytes() + servingPages.directBytes());
+    usage.put(Usage.Of.PINNED_BYTES, fetchingPages.pinnedBytes());
     usage.put(Usage.Of.SPILLED_BYTES, landings.spilledBytes());
     usage.put(Usage.Of.COPIED_BYTES, fetchingPages.copiedBytes());
     usage.put(Usage.Of.SPILL_FILES, (long) landings.liveSpillFiles());

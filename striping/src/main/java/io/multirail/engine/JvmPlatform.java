@@ -20,6 +20,16 @@ final class JvmPlatform implements Platform {
   private final List<ThreadPoolExecutor> pools = new CopyOnWriteArrayList<>();
   private final List<ScheduledExecutorService> timers = new CopyOnWriteArrayList<>();
 
+  private final Iterable<TransportProvider> transports;
+
+  JvmPlatform() {
+    this(ServiceLoader.load(TransportProvider.class, TransportProvider.class.getClassLoader()));
+  }
+
+  JvmPlatform(Iterable<TransportProvider> transports) {
+    this.transports = transports;
+  }
+
   @Override
   public long nanoTime() {
     return System.nanoTime();
@@ -55,7 +65,7 @@ final class JvmPlatform implements Platform {
 
   @Override
   public Iterable<TransportProvider> transports() {
-    return ServiceLoader.load(TransportProvider.class, TransportProvider.class.getClassLoader());
+    return transports;
   }
 
   @Override

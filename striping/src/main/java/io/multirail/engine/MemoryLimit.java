@@ -12,12 +12,22 @@ final class MemoryLimit {
   private static final long SERVING_BYTES_PER_CORE = 8 << 20;
   private static final int HEAP_PART = 8;
 
+  /** Half of Spark's least memory overhead. */
+  private static final long USUAL_SPARE_BYTES = 192L << 20;
+
+  private final long spareBytes;
+
+  /** Unless a setting states the size of either, pages and pinned memory share what is spare. */
+  private final boolean shared;
+
   private final long directBytes;
   private final long heapBytes;
 
   /** {@code spareDirectBytes} is as {@link EngineBuilder#directMemory} has it. */
   MemoryLimit(Settings settings, long spareDirectBytes) {
     long stated = settings.get(Keys.MAX_MEMORY);
+    spareBytes = spareDirectBytes == 0 ? USUAL_SPARE_BYTES : spareDirectBytes;
+    shared = stated == 0 && settings.get(Keys.RDMA_MAX_PINNED) == 0;
     long heap = Runtime.getRuntime().maxMemory();
     if (stated > 0) {
       directBytes = spareDirectBytes == 0 ? 0 : stated;
@@ -35,7 +45,15 @@ final class MemoryLimit {
   }
 
   PagePool forFetching(boolean serves) {
-    return new PagePool(directBytes - servingBytes(serves), heapBytes);
+    return new PagePool(
+        directBytes - servingBytes(serves),
+        heapBytes,
+        shared ? pinnedBytes(serves) : Long.MAX_VALUE);
+  }
+
+  /** What RDMA rails may pin, unless {@code rdma.maxPinned} is stated. */
+  long pinnedBytes(boolean serves) {
+    return spareBytes - servingBytes(serves);
   }
 
   private long servingBytes(boolean serves) {

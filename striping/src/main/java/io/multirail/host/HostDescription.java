@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -86,6 +87,11 @@ public final class HostDescription {
     return limit.matches("\\d{1,18}")
         ? OptionalLong.of(Long.parseLong(limit))
         : OptionalLong.empty();
+  }
+
+  /** How many IPv4 neighbours the kernel keeps over all interfaces. A container cannot see it. */
+  public OptionalInt maxNeighbours() {
+    return folder("proc").number(HostScanner.MAX_NEIGHBOURS.replaceFirst("proc/", ""));
   }
 
   /** Whether it is known to answer ARP for the addresses of the host's other interfaces. */

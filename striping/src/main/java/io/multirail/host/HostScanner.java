@@ -22,6 +22,7 @@ final class HostScanner {
   static final String HOST_NAME = "proc/sys/kernel/hostname";
   static final String KERNEL = "proc/sys/kernel/osrelease";
   static final String IPV4 = "proc/sys/net/ipv4/conf";
+  static final String MAX_NEIGHBOURS = "proc/sys/net/ipv4/neigh/default/gc_thresh3";
   static final String MEMLOCK = "proc/self/limits/memlock";
   static final String ALLOWED_CPUS = "proc/self/status/Cpus_allowed_list";
 
@@ -65,7 +66,14 @@ final class HostScanner {
       device(device);
       for (Path port : KernelFiles.list(device.resolve("ports"))) {
         copy(port, "link_layer state phys_state rate gids/0");
-        KernelFiles.list(port.resolve("gid_attrs/ndevs")).forEach(this::copy);
+        for (Path entry : KernelFiles.list(port.resolve("gid_attrs/ndevs"))) {
+          KernelFiles.text(entry)
+              .ifPresent(
+                  nic -> {
+                    put(entry, nic);
+                    copy(port.resolve("gids").resolve(name(entry)));
+                  });
+        }
         copy(
             root.resolve(RDMA_CM).resolve(root.resolve(RDMA).relativize(port)), "default_roce_tos");
         copy(port.resolve("hw_counters"), RdmaPort.LOSS_COUNTERS);
@@ -76,6 +84,7 @@ final class HostScanner {
     KernelFiles.list(root.resolve(NODES)).forEach(node -> copy(node, "cpulist distance"));
     copy(root.resolve(HOST_NAME));
     copy(root.resolve(KERNEL));
+    copy(root.resolve(MAX_NEIGHBOURS));
     KernelFiles.list(root.resolve(IPV4))
         .forEach(nic -> copy(nic, "arp_ignore arp_filter rp_filter"));
     table(ROUTES);

@@ -1,6 +1,8 @@
 package io.multirail.host;
 
+import io.multirail.rail.Cidr;
 import io.multirail.rail.RailKind;
+import java.math.BigInteger;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -141,6 +143,21 @@ public final class RdmaPort {
     return netInterface.map(own -> upper.stack().contains(own.bond().orElse(own))).orElse(false);
   }
 
+  /**
+   * Whether its bond also sends over another card. The switch may then hand a queue pair's packets
+   * to the card that lacks it. A card that bonds its own ports shows as one device.
+   */
+  public boolean isBalancedWithAnotherCard() {
+    Optional<NetInterface> bond =
+        netInterface.flatMap(NetInterface::bond).filter(each -> each.parallelMembers() > 1);
+    return bond.isPresent()
+        && host.rdmaPorts().stream()
+            .anyMatch(
+                other ->
+                    !other.device.equals(device)
+                        && other.netInterface.flatMap(NetInterface::bond).equals(bond));
+  }
+
   private boolean isInfiniBand() {
     return kind().equals(Optional.of(RailKind.IB));
   }
@@ -149,10 +166,23 @@ public final class RdmaPort {
     String gid = files.text("gids/0").replace(":", "");
     boolean hasGid = gid.length() == 32 && !gid.matches("0+");
     Folder ndevs = files.folder("gid_attrs/ndevs");
-    Set<String> named = ndevs.children().stream().map(ndevs::text).collect(Collectors.toSet());
+    Map<String, Set<String>> gidsByName =
+        ndevs.children().stream()
+            .collect(
+                Collectors.groupingBy(
+                    ndevs::text,
+                    Collectors.mapping(
+                        index -> files.text("gids/" + index).replace(":", ""),
+                        Collectors.toSet())));
+    Set<String> gids =
+        gidsByName.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
     List<Predicate<NetInterface>> clues =
         List.of(
-            nic -> named.contains(nic.name),
+            nic -> gidsByName.containsKey(nic.name) && !isNamesake(nic, gidsByName.get(nic.name)),
+            nic ->
+                nic.addresses().stream()
+                    .anyMatch(
+                        cidr -> !cidr.address.isLinkLocalAddress() && gids.contains(gidOf(cidr))),
             nic -> nic.name.equals(deviceFiles.text("parent")),
             // An IPoIB address ends in its port's GUID.
             nic -> hasGid && nic.isIpoib() && nic.hardwareAddress().endsWith(gid.substring(16)),
@@ -171,6 +201,22 @@ public final class RdmaPort {
       }
     }
     return Optional.empty();
+  }
+
+  /**
+   * In a pod that shares the card, a name may be the host's, and the pod's own cable have the same.
+   */
+  private static boolean isNamesake(NetInterface nic, Set<String> gids) {
+    return nic.isVirtualCable()
+        && !gids.contains("")
+        && nic.addresses().stream().noneMatch(cidr -> gids.contains(gidOf(cidr)));
+  }
+
+  /** A RoCE port has one for each address, an IPv4 one in its IPv6 form. */
+  private static String gidOf(Cidr cidr) {
+    byte[] address = cidr.address.getAddress();
+    String digits = String.format("%0" + 2 * address.length + "x", new BigInteger(1, address));
+    return address.length == 4 ? "00000000000000000000ffff" + digits : digits;
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.multirail.config.Settings;
 import io.multirail.rail.RailKind;
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;
+import io.multirail.transport.PinAccount;
 import io.multirail.transport.Transport;
 import io.multirail.transport.TransportProvider;
 import java.io.IOException;
@@ -16,11 +17,17 @@ public final class Transports implements AutoCloseable {
   private final Settings atStart;
   private Settings settings;
   private final Security security;
+  private final PinAccount pins;
   private final Iterable<TransportProvider> providers;
   private final Map<TransportProvider, Transport> made = new HashMap<>();
   private final Map<TransportProvider, IOException> broken = new HashMap<>();
 
-  public Transports(Settings settings, Security security, Iterable<TransportProvider> providers) {
+  public Transports(
+      Settings settings,
+      Security security,
+      PinAccount pins,
+      Iterable<TransportProvider> providers) {
+    this.pins = pins;
     this.providers = providers;
     this.atStart = settings;
     this.settings = settings;
@@ -59,7 +66,7 @@ public final class Transports implements AutoCloseable {
     Transport transport = made.get(provider);
     if (transport == null) {
       try {
-        transport = provider.create(atStart, security);
+        transport = provider.create(atStart, security, pins);
         transport.reconfigure(settings);
       } catch (IOException e) {
         broken.put(provider, e);

@@ -47,8 +47,16 @@ public final class PagePool {
   private long reservedBytes;
 
   public PagePool(long directLimitBytes, long heapLimitBytes) {
+    this(directLimitBytes, heapLimitBytes, Long.MAX_VALUE);
+  }
+
+  /**
+   * Direct pages yield to pinned memory, so that both together stay within {@code
+   * outsideHeapBytes}.
+   */
+  public PagePool(long directLimitBytes, long heapLimitBytes, long outsideHeapBytes) {
     this.heapLimitBytes = heapLimitBytes;
-    stock = new PageStock(directLimitBytes);
+    stock = new PageStock(directLimitBytes, outsideHeapBytes);
     for (int gap = 0; gap < SharedPage.UNITS; gap++) {
       byLongestGap.add(new LinkedHashSet<>());
     }
@@ -76,7 +84,15 @@ public final class PagePool {
   }
 
   public synchronized long unreservedBytes() {
-    return stock.directLimitBytes() - (reservedBytes - heapLimitBytes);
+    return stock.bytesForBlocks() - (reservedBytes - heapLimitBytes);
+  }
+
+  public synchronized void onPinned(long changeBytes) {
+    stock.onPinned(changeBytes);
+  }
+
+  public synchronized long pinnedBytes() {
+    return stock.pinnedBytes();
   }
 
   public synchronized long directBytes() {

@@ -29,7 +29,11 @@ final class PageStock {
 
   private int fewestHeap;
 
-  PageStock(long directLimitBytes) {
+  private final long outsideHeapBytes;
+  private long pinnedBytes;
+
+  PageStock(long directLimitBytes, long outsideHeapBytes) {
+    this.outsideHeapBytes = outsideHeapBytes;
     this.directLimitBytes = directLimitBytes;
   }
 
@@ -41,8 +45,25 @@ final class PageStock {
     return directLimitBytes;
   }
 
+  long pinnedBytes() {
+    return pinnedBytes;
+  }
+
+  /** Outside the heap: in pages, and in the pinned buffers that stand in for them. */
+  long bytesForBlocks() {
+    return Math.max(
+        0, Math.min(directLimitBytes, outsideHeapBytes - Math.max(0, pinnedBytes - borrowedBytes)));
+  }
+
+  void onPinned(long changeBytes) {
+    pinnedBytes += changeBytes;
+    yieldToPinned();
+  }
+
   boolean hasDirectPage() {
-    return !direct.isEmpty() || hasRoomFor(PagePool.PAGE_BYTES);
+    return !direct.isEmpty()
+        || (hasRoomFor(PagePool.PAGE_BYTES)
+            && directBytes + PagePool.PAGE_BYTES <= outsideHeapBytes - pinnedBytes);
   }
 
   boolean hasRoomFor(long bytes) {
@@ -77,6 +98,16 @@ final class PageStock {
 
   void giveBack(ByteBuffer page) {
     (page.isDirect() ? direct : heap).push(page.clear());
+    yieldToPinned();
+  }
+
+  /** A page that is in use goes as soon as it comes back. */
+  private void yieldToPinned() {
+    while (directBytes > outsideHeapBytes - pinnedBytes && !direct.isEmpty()) {
+      DirectMemory.free(direct.removeLast());
+      directBytes -= PagePool.PAGE_BYTES;
+      fewestDirect = Math.min(fewestDirect, direct.size());
+    }
   }
 
   /** Lets go of the pages that nobody took since the last call, and returns the direct ones. */

@@ -45,6 +45,9 @@ public final class Cause implements Serializable {
     OTHER_PROCESS,
     WRONG_SECRET,
     REFUSED,
+    // A peer's limits: it asks to be dialled again, or has no room. Neither is a path's fault.
+    PEER_BUSY,
+    PEER_FULL,
     // Why blocks did not come.
     NO_PATH,
     NO_RAILS,
@@ -132,6 +135,10 @@ public final class Cause implements Serializable {
 
   public boolean isRefusal() {
     return REFUSALS.contains(code);
+  }
+
+  public boolean isPeersLimit() {
+    return code == Code.PEER_BUSY || code == Code.PEER_FULL;
   }
 
   public boolean isPathFailure() {

@@ -90,6 +90,9 @@ final class PortScreening {
     if (rdma.netInterface.filter(NetInterface::isBackupMember).isPresent()) {
       return unfit("a backup member of its bond");
     }
+    if (rdma.isBalancedWithAnotherCard()) {
+      return unfit("its bond balances over several RDMA devices, which only TCP can follow");
+    }
     return rdma.lacksDeviceFiles()
         ? fault(
             "device files are missing from /dev/infiniband",

@@ -12,12 +12,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 
 /**
  * A server's connections, held within their limits. A full server turns nobody away: it asks the
  * client that has most connections to give one up. Any thread may call it.
  */
 final class Admissions {
+  private static final int PART_RELIEVED = 16;
+  private static final int MAX_RELIEVED = 64;
+
   private final int maxAdmitted;
   private final int maxPassing;
 
@@ -55,11 +59,23 @@ final class Admissions {
     clients.put(connection, client);
     admitted.computeIfAbsent(client, any -> new ArrayList<>()).add(connection);
     if (++admittedCount > maxAdmitted) {
-      ServerConnection spare = leastNeeded();
-      dismiss(spare);
-      closeOldestIfFull(leaving.keySet());
-      leaving.put(spare, nowNanos);
-      spare.askToClose();
+      makeRoom(any -> true, nowNanos);
+    } else if (connection.isCrowded()) {
+      makeRoom(ServerConnection::isCrowded, nowNanos);
+    }
+  }
+
+  /** A transport's room may also shrink, and then it admits nobody for whom room would be made. */
+  synchronized void relieveCrowd(long nowNanos) {
+    long crowd =
+        admitted.values().stream()
+            .flatMap(List::stream)
+            .filter(ServerConnection::isCrowded)
+            .count();
+    for (long left = Math.min(MAX_RELIEVED, (crowd + PART_RELIEVED - 1) / PART_RELIEVED);
+        left > 0;
+        left--) {
+      makeRoom(ServerConnection::isCrowded, nowNanos);
     }
   }
 
@@ -111,15 +127,30 @@ final class Admissions {
     return strangers.size() + clients.size();
   }
 
-  /** Among the connections of the clients that have most, the one that was heard longest ago. */
+  /**
+   * Among those of the clients that have most, asks the one to close that was heard longest ago.
+   */
   @GuardedBy("this")
-  private ServerConnection leastNeeded() {
-    int most = admitted.values().stream().mapToInt(List::size).max().orElseThrow();
-    return admitted.values().stream()
-        .filter(connections -> connections.size() == most)
-        .flatMap(List::stream)
-        .reduce((one, other) -> other.isQuietSince(one.sinceNanos()) ? other : one)
-        .orElseThrow();
+  private void makeRoom(Predicate<ServerConnection> frees, long nowNanos) {
+    ServerConnection spare = null;
+    int most = 0;
+    for (List<ServerConnection> own : admitted.values()) {
+      for (ServerConnection each : own) {
+        if ((spare == null
+                || own.size() > most
+                || (own.size() == most && each.isQuietSince(spare.sinceNanos())))
+            && frees.test(each)) {
+          spare = each;
+          most = own.size();
+        }
+      }
+    }
+    if (spare != null) {
+      dismiss(spare);
+      closeOldestIfFull(leaving.keySet());
+      leaving.put(spare, nowNanos);
+      spare.askToClose();
+    }
   }
 
   @GuardedBy("this")

@@ -82,6 +82,7 @@ public final class Server {
     long graceCutoff = now - GRACE_IN_STALL_TIMEOUTS * options.stallNanos;
     boolean othersWait = room.isShort();
     admissions.closeDawdlers(graceCutoff, now - options.stallNanos);
+    admissions.relieveCrowd(now);
     admissions.closeIf(
         (connection, client) ->
             connection.isQuietSince(now - options.idleNanos - options.peerTimeoutNanos)

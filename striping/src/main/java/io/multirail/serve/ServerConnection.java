@@ -66,6 +66,10 @@ final class ServerConnection implements ConnectionHandler {
     return replies.isStuckSince(cutoffNanos);
   }
 
+  boolean isCrowded() {
+    return connection.isCrowded();
+  }
+
   void askToClose() {
     connection.send(
         Message.of(

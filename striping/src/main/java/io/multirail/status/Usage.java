@@ -21,7 +21,9 @@ public final class Usage {
     /** Files held open by replies being sent. */
     OPEN_FILES,
     /** All the payload that was copied into memory on arrival, and did not land in place. */
-    COPIED_BYTES
+    COPIED_BYTES,
+    /** By RDMA rails, with an estimate of what the cards pin for their queues. */
+    PINNED_BYTES
   }
 
   private final Map<Of, Long> values = new EnumMap<>(Of.class);

@@ -30,6 +30,21 @@ public interface Connection {
     return false;
   }
 
+  /**
+   * Whether a dial waits behind others of this host, or for a route, and so has asked its peer
+   * nothing.
+   */
+  default boolean awaitsTurn() {
+    return false;
+  }
+
+  /**
+   * Whether it was accepted by a transport that has little room for more, so that one should go.
+   */
+  default boolean isCrowded() {
+    return false;
+  }
+
   /** The digest of the listener's TLS certificate, or nothing on a plain stream. Once open. */
   default byte[] channelBinding() {
     return new byte[0];

@@ -14,5 +14,5 @@ public interface TransportProvider {
    *
    * @throws IOException if the transport cannot run here; the message names the cause and the fix
    */
-  Transport create(Settings settings, Security security) throws IOException;
+  Transport create(Settings settings, Security security, PinAccount pins) throws IOException;
 }

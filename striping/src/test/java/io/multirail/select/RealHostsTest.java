@@ -182,6 +182,41 @@ class RealHostsTest {
   }
 
   @Test
+  void aBondThatBalancesOverTwoCardsIsLeftToTcp() {
+    host.roce("mlx5_0:1", "eth0", 100_000, 0).roce("mlx5_1:1", "eth1", 100_000, 0);
+    host.bond("bond0", "802.3ad 4", 1, "eth0", "eth1").net("bond0", "speed", "200000");
+
+    assertThat(shares(choose(host))).containsExactly("bond0 100%");
+    assertThat(why(choose(host), "mlx5_0:1")).contains("several RDMA devices");
+
+    host.net("bond0", "bonding/mode", "active-backup 1")
+        .net("bond0", "bonding/active_slave", "eth1");
+    assertThat(shares(choose(host))).containsExactly("mlx5_1:1 100%");
+  }
+
+  @Test
+  void aCardThatBondsItsOwnPortsIsOneVerbsRail() {
+    host.roce("mlx5_bond_0:1", "eth0", 100_000, 0).ethernet("eth1", 100_000, 0);
+    host.bond("bond0", "802.3ad 4", 1, "eth0", "eth1").net("bond0", "speed", "200000");
+
+    assertThat(shares(choose(host))).containsExactly("mlx5_bond_0:1 100%");
+  }
+
+  @Test
+  void aPodThatSharesACardFindsItsInterfaceByTheGidsAddress() {
+    host.stacked("eth0", "", 9).net("eth0", "ifindex", "3").net("eth0", "iflink", "41");
+    host.stacked("net1", "", 2).net("net1", "ifindex", "4").net("net1", "iflink", "2");
+    host.rdma("mlx5_0:1", "1: CA", "Ethernet").port("mlx5_0:1", "rate", EDR);
+    // The first is the host's own, and has the name of the pod's veth.
+    host.port("mlx5_0:1", "gid_attrs/ndevs/2", "eth0")
+        .port("mlx5_0:1", "gids/2", "0000:0000:0000:0000:0000:ffff:0a02:00fe");
+    host.port("mlx5_0:1", "gid_attrs/ndevs/4", "net1")
+        .port("mlx5_0:1", "gids/4", "0000:0000:0000:0000:0000:ffff:0a02:0001");
+
+    assertThat(rail(choose(host, "include=mlx5_0"), "mlx5_0:1").subnet).hasToString("10.2.0.1/24");
+  }
+
+  @Test
   void verbsOverAnIpoibBondUseItsActiveMember() {
     host.infiniband("mlx5_0:1", "ib0", EDR, 0).infiniband("mlx5_1:1", "ib1", EDR, 0);
     host.bond("bond0", "active-backup 1", 1, "ib0", "ib1").net("bond0", "type", "32");

@@ -15,6 +15,7 @@ import io.multirail.security.Security;
 import io.multirail.status.RailSnapshot;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
+import io.multirail.transport.PinAccount;
 import io.multirail.transport.Transport;
 import io.multirail.transport.TransportProvider;
 import java.io.IOException;
@@ -161,7 +162,7 @@ final class SimEngine implements Platform, TransportProvider, Transport {
   }
 
   @Override
-  public Transport create(Settings atStart, Security security) {
+  public Transport create(Settings atStart, Security security, PinAccount pins) {
     return this;
   }
 

@@ -5,6 +5,7 @@ import io.multirail.host.HostLimits;
 import io.multirail.rail.RailKind;
 import io.multirail.security.Encryption;
 import io.multirail.security.Security;
+import io.multirail.transport.PinAccount;
 import io.multirail.transport.Transport;
 import io.multirail.transport.TransportProvider;
 import java.io.IOException;
@@ -18,7 +19,8 @@ public final class TcpTransportProvider implements TransportProvider {
   }
 
   @Override
-  public Transport create(Settings settings, Security security) throws IOException {
+  public Transport create(Settings settings, Security security, PinAccount pins)
+      throws IOException {
     Optional<Encryption> encryption = security.encryption();
     Tls tls = encryption.isPresent() ? new Tls(encryption.get()) : null;
     Tls offered =

@@ -39,6 +39,12 @@ public final class DoctorCommand implements Callable<Integer> {
   @Option(names = "--snapshot", paramLabel = "FILE", description = "A saved host, not this one.")
   private @Nullable Path snapshot;
 
+  @Option(
+      names = "--cluster-size",
+      paramLabel = "HOSTS",
+      description = "How many hosts shuffle together, if the peers are not all named.")
+  private int clusterSize;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     List<String> names = peers.peers();
@@ -48,6 +54,7 @@ public final class DoctorCommand implements Callable<Integer> {
     HostRails host =
         snapshot == null ? HostRails.listening(settings) : HostRails.saved(snapshot, settings);
     List<Finding> findings = new ArrayList<>(HostChecks.run(host));
+    NeighbourCheck.run(host, clusterSize > 0 ? clusterSize : names.size()).ifPresent(findings::add);
     List<SurveyedPeer> surveyed =
         names.isEmpty() ? List.of() : survey(peers.withSecret(host), names);
     surveyed.forEach(peer -> findings.addAll(PeerChecks.run(host, peer, names.size() > 1)));

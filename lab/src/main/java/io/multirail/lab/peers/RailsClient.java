@@ -7,15 +7,12 @@ import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
 import io.multirail.locate.ServiceDirectory;
-import io.multirail.rail.Rail;
 import io.multirail.security.Security;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** The engine, to which one service appears as many peers. */
@@ -30,7 +27,7 @@ final class RailsClient implements BlockClient {
             .find(serviceHost, Service.STOCK_PORT)
             .join();
     for (int peer = 0; peer < peerCount; peer++) {
-      peers.add(asPeer(service, peer));
+      peers.add(Aliases.of(service, peer));
     }
     engine = Engine.builder(settings, Security.open(Layout.APP_ID)).start();
   }
@@ -71,26 +68,5 @@ final class RailsClient implements BlockClient {
   @Override
   public void close() {
     engine.close();
-  }
-
-  /** The handshake checks the process id, so only the rails' names can tell the peers apart. */
-  static Advertisement asPeer(Advertisement service, int peer) {
-    Map<Rail, Integer> ports = new LinkedHashMap<>();
-    for (Rail rail : service.rails()) {
-      ports.put(renamed(rail, rail.name + "-" + peer), service.addressOf(rail).getPort());
-    }
-    return new Advertisement(service.processId, "peer " + peer, ports);
-  }
-
-  private static Rail renamed(Rail rail, String name) {
-    return Rail.builder(name, rail.kind, rail.subnet)
-        .interfaceName(rail.interfaceName)
-        .port(rail.port)
-        .bandwidth(rail.bandwidthMbps, rail.bandwidthSource)
-        .exclusivity(rail.exclusivity, rail.ranked)
-        .latencyMicros(rail.latencyMicros)
-        .mtu(rail.mtu)
-        .links(rail.links)
-        .build();
   }
 }

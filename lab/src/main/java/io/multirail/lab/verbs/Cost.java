@@ -4,7 +4,7 @@ package io.multirail.lab.verbs;
 public final class Cost {
   private static final double GBIT_PER_GIB = 8.589934592;
 
-  /** Of the payload, on arrival; negative if the build does not count it. */
+  /** Of the payload, on arrival. */
   public final double copiedShare;
 
   private final double fetchingPort;

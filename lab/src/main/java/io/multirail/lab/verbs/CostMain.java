@@ -1,5 +1,7 @@
 package io.multirail.lab.verbs;
 
+import static java.util.stream.Collectors.toList;
+
 import com.google.gson.Gson;
 import com.sun.management.OperatingSystemMXBean;
 import io.multirail.block.BlockData;
@@ -9,6 +11,7 @@ import io.multirail.block.FetchSession;
 import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
 import io.multirail.engine.EngineBuilder;
+import io.multirail.lab.peers.Aliases;
 import io.multirail.rail.BandwidthSource;
 import io.multirail.rail.Cidr;
 import io.multirail.rail.Rail;
@@ -26,29 +29,34 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Two engines in one process that has the null card preloaded. One fetches blocks of a cached file
- * from the other, and frees them unread. It also runs on the latest release's classes, so it may
- * call only what that release has.
+ * from the other, and frees them unread.
  *
  * <p>The arguments are the file, the seconds to measure, the queue pairs, and KEY=VALUE settings.
- * It prints a {@link Cost} as JSON.
+ * With {@code peers=N} the server appears as so many, and each is asked for a batch of small
+ * blocks. It prints a {@link Cost} as JSON.
  */
 public final class CostMain implements FetchListener {
-  private static final int BLOCK_BYTES = 8 << 20;
+  private static final int LARGE_BYTES = 8 << 20;
+  private static final int SMALL_BYTES = 64 << 10;
+  private static final int SMALL_PER_BATCH = 8;
 
-  /** Spark's 48 MiB. */
-  private static final int BLOCKS_IN_FLIGHT = 6;
+  /** As in Spark. */
+  private static final int BYTES_IN_FLIGHT = 48 << 20;
 
   private static final int MAX_WARM_UP_RUNS = 40;
 
@@ -57,18 +65,29 @@ public final class CostMain implements FetchListener {
 
   private static final double GIB = 1 << 30;
 
-  private final Semaphore room = new Semaphore(BLOCKS_IN_FLIGHT);
+  private final int blockBytes;
+  private final int batch;
+  private final int blocksInFlight;
+  private final Semaphore room;
   private final Queue<BlockData> arrived = new ConcurrentLinkedQueue<>();
   private final Engine fetcher;
-  private final Advertisement server;
+  private final List<Advertisement> peers;
   private final long blocksInFile;
   private volatile @Nullable FetchException failure;
   private long nextBlock;
 
-  private CostMain(Engine fetcher, Advertisement server, long blocksInFile) {
+  private CostMain(Engine fetcher, Advertisement server, int peerCount, long fileBytes) {
     this.fetcher = fetcher;
-    this.server = server;
-    this.blocksInFile = blocksInFile;
+    peers = IntStream.range(0, peerCount).mapToObj(n -> Aliases.of(server, n)).collect(toList());
+    blockBytes = blockBytes(peerCount);
+    batch = peerCount == 1 ? 1 : SMALL_PER_BATCH;
+    blocksInFlight = BYTES_IN_FLIGHT / blockBytes;
+    room = new Semaphore(blocksInFlight);
+    blocksInFile = fileBytes / blockBytes;
+  }
+
+  private static int blockBytes(int peerCount) {
+    return peerCount == 1 ? LARGE_BYTES : SMALL_BYTES;
   }
 
   public static void main(String[] args) throws IOException, InterruptedException {
@@ -80,11 +99,13 @@ public final class CostMain implements FetchListener {
         .skip(3)
         .map(each -> each.split("=", 2))
         .forEach(each -> settings.put(each[0], each[1]));
+    int peerCount = Integer.parseInt(Objects.requireNonNullElse(settings.remove("peers"), "1"));
+    int blockBytes = blockBytes(peerCount);
     BlockSource source =
-        (app, id) -> Block.ofFile(file, Long.parseLong(id) * BLOCK_BYTES, BLOCK_BYTES);
+        (app, id) -> Block.ofFile(file, Long.parseLong(id) * blockBytes, blockBytes);
     try (Engine server = engine("serving", "127.0.0.3", links, settings).source(source).start();
         Engine fetcher = engine("fetching", "127.0.0.2", links, settings).start()) {
-      CostMain run = new CostMain(fetcher, server.advertisement(), Files.size(file) / BLOCK_BYTES);
+      CostMain run = new CostMain(fetcher, server.advertisement(), peerCount, Files.size(file));
       run.warmUp(seconds / 3);
       System.out.println(new Gson().toJson(run.measure(seconds)));
     }
@@ -99,7 +120,7 @@ public final class CostMain implements FetchListener {
   @Override
   public void onFailure(List<String> blockIds, FetchException cause) {
     failure = cause;
-    room.release();
+    room.release(blockIds.size());
   }
 
   private static EngineBuilder engine(
@@ -128,10 +149,10 @@ public final class CostMain implements FetchListener {
   private Cost measure(double seconds) throws IOException, InterruptedException {
     double[] before = cpuSeconds();
     long copiedBefore = copiedBytes();
-    double bytes = (double) fetchFor(seconds) * BLOCK_BYTES;
+    double bytes = (double) fetchFor(seconds) * blockBytes;
     double[] used = cpuSeconds();
     Arrays.setAll(used, i -> (used[i] - before[i]) / (bytes / GIB));
-    double copied = copiedBefore < 0 ? -1 : (copiedBytes() - copiedBefore) / bytes;
+    double copied = (copiedBytes() - copiedBefore) / bytes;
     return new Cost(used, copied);
   }
 
@@ -141,13 +162,18 @@ public final class CostMain implements FetchListener {
     long end = System.nanoTime() + Math.round(seconds * 1e9);
     try (FetchSession session = fetcher.newSession()) {
       while (System.nanoTime() - end < 0 && failure == null) {
-        room.acquire();
+        room.acquire(batch);
         freeArrived();
-        session.fetch(server, List.of(Long.toString(nextBlock++ % blocksInFile)), this);
+        Advertisement peer = peers.get((int) (nextBlock / batch % peers.size()));
+        List<String> ids = new ArrayList<>(batch);
+        while (ids.size() < batch) {
+          ids.add(Long.toString(nextBlock++ % blocksInFile));
+        }
+        session.fetch(peer, ids, this);
       }
-      room.acquire(BLOCKS_IN_FLIGHT);
+      room.acquire(blocksInFlight);
       freeArrived();
-      room.release(BLOCKS_IN_FLIGHT);
+      room.release(blocksInFlight);
     }
     if (failure != null) {
       throw new IOException(failure);
@@ -162,11 +188,7 @@ public final class CostMain implements FetchListener {
   }
 
   private long copiedBytes() {
-    return Stream.of(Usage.Of.values())
-        .filter(quantity -> quantity.name().equals("COPIED_BYTES"))
-        .mapToLong(fetcher.status().usage::get)
-        .findAny()
-        .orElse(-1);
+    return fetcher.status().usage.get(Usage.Of.COPIED_BYTES);
   }
 
   /** In the order of {@link Cost}'s fields. */

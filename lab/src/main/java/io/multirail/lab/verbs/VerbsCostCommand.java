@@ -32,8 +32,6 @@ public final class VerbsCostCommand implements Callable<Integer> {
   private static final int FILE_MEBIBYTES = 1024;
 
   /** What each build gives a port of 200 Gbit/s. */
-  private static final int RELEASED_LINKS = 1;
-
   private static final int LINKS = 4;
 
   @Option(names = "--rounds", description = "Processes for each contender.")
@@ -58,13 +56,16 @@ public final class VerbsCostCommand implements Callable<Integer> {
     Path file = Project.newRunDirectory("verbs-cost").resolve("blocks");
     NullCard card = new NullCard(file, FILE_MEBIBYTES);
     Map<String, Command> contenders = new LinkedHashMap<>();
-    contenders.put("Latest release", card.command(release, seconds, RELEASED_LINKS));
+    contenders.put("Latest release", card.command(release, seconds, LINKS));
     contenders.put("This build", card.command(current, seconds, LINKS));
     contenders.put(
         "With `rdma.mapFrom=1m`", card.command(current, seconds, LINKS, "rdma.mapFrom=1m"));
     contenders.put(
         "The same, with the pages faulted in",
         card.command(current, seconds, LINKS, "rdma.mapFrom=1m").env("NULL_CARD_PINS", 1));
+    contenders.put(
+        "This build, 500 peers and blocks of 64 KiB",
+        card.command(current, seconds, LINKS, "peers=500"));
     Map<String, List<Cost>> costs = new LinkedHashMap<>();
     try {
       for (int round = 0; round < rounds; round++) {

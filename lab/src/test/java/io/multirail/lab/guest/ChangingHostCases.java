@@ -9,8 +9,10 @@ import static io.multirail.lab.guest.End.ROCE_2B;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.contract.Engines;
+import io.multirail.contract.Results;
 import io.multirail.contract.TestBlocks;
 import io.multirail.engine.Engine;
+import io.multirail.rdma.builtin.BuiltinBinding;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,6 +71,30 @@ class ChangingHostCases {
     End.run("rdma link add rxe2b type rxe netdev " + ROCE_2B.interfaceName());
 
     awaitSecondRail(true);
+  }
+
+  @Test
+  void twoDevicesAreDeletedUnderLoadAndAdded() {
+    for (int round = 0; round < 2; round++) {
+      List<String> ids = List.of(inMemory(1, 4 << 20));
+      Results results = fetch(fetcher, atStart, ids);
+      End.run("rdma link delete rxe2a");
+      End.run("rdma link delete rxe2b");
+      results.expectAll(ids);
+      await().until(() -> server.advertisement().rails().size() == 1);
+
+      End.run("rdma link add rxe2a type rxe netdev " + ROCE_2A.interfaceName());
+      End.run("rdma link add rxe2b type rxe netdev " + ROCE_2B.interfaceName());
+      awaitSecondRail(true);
+    }
+  }
+
+  @Test
+  void theSanitizerWatchesTheBinding() throws IOException {
+    assertThat(Files.readString(Path.of("/proc/self/maps"))).contains("libasan");
+    assertThat(BuiltinBinding.class.getResource("linux-amd64/libmultirail-verbs.so"))
+        .asString()
+        .contains("sanitized");
   }
 
   private void awaitSecondRail(boolean carrying) {

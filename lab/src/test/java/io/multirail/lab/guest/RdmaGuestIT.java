@@ -2,6 +2,7 @@ package io.multirail.lab.guest;
 
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import io.multirail.lab.Command;
 import io.multirail.lab.LongRun;
 import io.multirail.lab.Project;
 import io.multirail.lab.release.LastRelease;
@@ -60,12 +61,47 @@ class RdmaGuestIT {
     return Guest.run("processes", properties, OtherProcessCases.class);
   }
 
-  /** In a guest of their own, since they delete a device. */
+  @LongRun
+  @TestFactory
+  List<DynamicTest> crowds() throws IOException {
+    Guest.require();
+    return Guest.run("crowds", Map.of(), CrowdCases.class);
+  }
+
+  /**
+   * In a guest of their own, since they delete devices. AddressSanitizer ends the JVM at a fault.
+   */
   @LongRun
   @TestFactory
   List<DynamicTest> changingHosts() throws IOException {
     Guest.require();
-    return Guest.run("changing", Map.of(), ChangingHostCases.class);
+    Path classes = Project.newRunDirectory("sanitized");
+    Path library =
+        Files.createDirectories(classes.resolve("io/multirail/rdma/builtin/linux-amd64"))
+            .resolve("libmultirail-verbs.so");
+    String headers = "-I" + System.getProperty("java.home") + "/include";
+    Command.of(
+            "cc",
+            "-fsanitize=address",
+            "-g",
+            "-shared",
+            "-fPIC",
+            headers,
+            headers + "/linux",
+            Project.root().resolve("rdma-transport/src/main/c/verbs.c"),
+            "-o",
+            library,
+            "-lrdmacm",
+            "-libverbs")
+        .output(End.PATIENCE);
+    List<String> wrapper =
+        List.of(
+            "env",
+            "LD_PRELOAD="
+                + Command.of("cc", "-print-file-name=libasan.so").output(End.PATIENCE).strip(),
+            "ASAN_OPTIONS=handle_segv=0:detect_leaks=0",
+            "JAVA_TOOL_OPTIONS=-Xbootclasspath/a:" + classes);
+    return Guest.run("changing", wrapper, Map.of(), List.of(ChangingHostCases.class.getName()));
   }
 
   /** The one skip that CI allows, as no distribution packages the library. */

@@ -15,6 +15,7 @@ import io.multirail.security.Security;
 import io.multirail.transport.Connection;
 import io.multirail.transport.ConnectionHandler;
 import io.multirail.transport.Message;
+import io.multirail.transport.PinAccount;
 import io.multirail.transport.Transport;
 import java.io.IOException;
 import java.net.BindException;
@@ -147,7 +148,9 @@ class StreamCases {
   }
 
   private Transport transport(Map<String, String> settings) throws IOException {
-    transports.add(new RdmaTransportProvider().create(Settings.of(settings), Security.open("app")));
+    transports.add(
+        new RdmaTransportProvider()
+            .create(Settings.of(settings), Security.open("app"), PinAccount.UNLIMITED));
     return transports.get(transports.size() - 1);
   }
 
@@ -171,7 +174,7 @@ class StreamCases {
     return new Pipe(connection, accepted.get(), address);
   }
 
-  private static final class Reader implements ConnectionHandler {
+  static final class Reader implements ConnectionHandler {
     final CompletableFuture<Void> opened = new CompletableFuture<>();
     final CompletableFuture<Optional<Throwable>> closed = new CompletableFuture<>();
     private final Consumer<ByteBuffer> consumer;

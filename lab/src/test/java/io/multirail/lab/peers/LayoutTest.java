@@ -37,7 +37,7 @@ class LayoutTest {
     Advertisement service = new Advertisement(UUID.randomUUID(), "service", Map.of(rail, 7400));
 
     assertThat(IntStream.range(0, 1000).mapToObj(Service::addressOf)).doesNotHaveDuplicates();
-    assertThat(IntStream.range(0, 1000).mapToObj(peer -> RailsClient.asPeer(service, peer)))
+    assertThat(IntStream.range(0, 1000).mapToObj(peer -> Aliases.of(service, peer)))
         .doesNotHaveDuplicates()
         .allMatch(peer -> peer.addressOf(peer.rails().get(0)).equals(service.addressOf(rail)));
   }

@@ -49,6 +49,16 @@ class NullCardIT {
     assertThat(matches(trace, "access \\w+")).containsExactlyInAnyOrder("access 0x1", "access 0");
   }
 
+  /** The card aborts otherwise. */
+  @Test
+  void noQueuePairIsDestroyedUnderItsCompletionsAndLargeRegionsFitHugePages() {
+    String trace = run(command("peers=40", "maxConnections=8")).checked();
+
+    assertThat(trace.lines().filter(line -> line.endsWith("destroyed a queue pair")))
+        .hasSizeGreaterThan(100);
+    assertThat(matches(trace, "\\d+ past a huge page")).containsExactly("0 past a huge page");
+  }
+
   @Test
   void aNegativeErrorNumberIsNamed() {
     assertThat(run(command().env("NULL_CARD_ERRNO", -22)).output())

@@ -61,8 +61,9 @@ final class BuiltinDevice implements Device {
       Consumer<AsyncEvent> ear = this::onAsyncEvent;
       Card joined = Card.join(fields[0], (int) fields[2], ear);
       card = joined;
+      // The anchor goes last: with the last id of a removed card, librdmacm frees the card.
+      resources.add(() -> NativeVerbs.destroyId(id));
       resources.add(() -> joined.leave(ear));
-      resources.add(() -> destroy(id));
       domain = new Domain(id, joined.numaNode);
       resources.add(domain);
       createQueue(completionEntries, 0);
@@ -105,11 +106,11 @@ final class BuiltinDevice implements Device {
   }
 
   @Override
-  public void tune(long id, OptionalInt typeOfService, int ackTimeout) throws IOException {
+  public void tune(long id, OptionalInt typeOfService, OptionalInt ackTimeout) throws IOException {
     if (typeOfService.isPresent()) {
       NativeVerbs.setTypeOfService(id, typeOfService.getAsInt());
     }
-    NativeVerbs.setAckTimeout(id, ackTimeout);
+    ackTimeout.ifPresent(value -> NativeVerbs.setAckTimeout(id, value));
   }
 
   @Override
@@ -134,6 +135,21 @@ final class BuiltinDevice implements Device {
   }
 
   @Override
+  public byte[] routeOf(long id) {
+    return NativeVerbs.routeOf(id);
+  }
+
+  @Override
+  public void useRoute(long id, byte[] route) throws IOException {
+    NativeVerbs.useRoute(id, route);
+  }
+
+  @Override
+  public int queuePairBytes() {
+    return card.queuePairBytes();
+  }
+
+  @Override
   public void createQueuePair(long id, int maxSends, int maxReceives) throws IOException {
     NativeVerbs.createQueuePair(id, domain.handle, queue, maxSends, maxReceives);
   }
@@ -149,8 +165,23 @@ final class BuiltinDevice implements Device {
   }
 
   @Override
-  public void destroy(long id) {
-    NativeVerbs.destroyId(id);
+  public void putOff(long id) {
+    NativeVerbs.putOff(id);
+  }
+
+  @Override
+  public boolean destroysSafely() {
+    return card.destroysSafely();
+  }
+
+  @Override
+  public void stop(long id) {
+    NativeVerbs.stop(id);
+  }
+
+  @Override
+  public boolean destroy(long id) {
+    return NativeVerbs.destroyId(id);
   }
 
   @Override
@@ -184,16 +215,16 @@ final class BuiltinDevice implements Device {
     if (!eventsReady) {
       return null;
     }
-    long[] fields = new long[4];
+    long[] fields = new long[5];
     eventsReady = NativeVerbs.nextEvent(channel, fields);
     if (!eventsReady) {
       return null;
     }
     CmEvent.Type type = CmEvent.Type.of((int) fields[0]);
-    if (type == CmEvent.Type.DEVICE_REMOVAL && fields[2] == anchor) {
+    if (type == CmEvent.Type.DEVICE_REMOVAL) {
       card.onRemoved();
     }
-    return new CmEvent(type, (int) fields[1], fields[2], fields[3]);
+    return new CmEvent(type, (int) fields[1], fields[2], fields[3], fields[4] != 0);
   }
 
   @Override

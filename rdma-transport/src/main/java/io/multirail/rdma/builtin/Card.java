@@ -2,12 +2,14 @@ package io.multirail.rdma.builtin;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.multirail.rdma.verbs.AsyncEvent;
+import io.multirail.rdma.verbs.Device;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
@@ -19,7 +21,18 @@ final class Card {
   @GuardedBy("OPEN")
   private static final Map<Long, Card> OPEN = new HashMap<>();
 
+  /**
+   * Their providers lock the completion queue, and take a destroyed queue pair's entries out of it.
+   */
+  private static final Set<String> SAFE_DRIVERS =
+      Set.of("mlx4_core", "mlx5_core", "ice", "i40e", "bnxt_en");
+
+  private static final int BROADCOM_QUEUE_PAIR_BYTES = 52 << 10;
+
   final long handle;
+
+  /** Of its PCI function; empty for a software device. */
+  private final String driver;
 
   /** Negative if unknown. */
   final int numaNode;
@@ -35,7 +48,9 @@ final class Card {
   private Card(long handle, int vectors) {
     this.handle = handle;
     this.vectors = Math.max(1, vectors);
-    numaNode = nodeOf(Path.of(NativeVerbs.sysfsFolder(handle)));
+    Path folder = Path.of(NativeVerbs.sysfsFolder(handle));
+    numaNode = nodeOf(folder);
+    driver = driverOf(folder);
     firstVector = (int) (ProcessHandle.current().pid() % this.vectors);
   }
 
@@ -46,6 +61,14 @@ final class Card {
       card.users.add(user);
       return card;
     }
+  }
+
+  boolean destroysSafely() {
+    return SAFE_DRIVERS.contains(driver);
+  }
+
+  int queuePairBytes() {
+    return driver.equals("bnxt_en") ? BROADCOM_QUEUE_PAIR_BYTES : Device.USUAL_QUEUE_PAIR_BYTES;
   }
 
   int vectorFor(int number) {
@@ -83,6 +106,15 @@ final class Card {
       return Integer.parseInt(Files.readString(sysfsFolder.resolve("device/numa_node")).strip());
     } catch (IOException softwareDevice) {
       return -1;
+    }
+  }
+
+  private static String driverOf(Path sysfsFolder) {
+    try {
+      return String.valueOf(
+          Files.readSymbolicLink(sysfsFolder.resolve("device/driver")).getFileName());
+    } catch (IOException softwareDevice) {
+      return "";
     }
   }
 }

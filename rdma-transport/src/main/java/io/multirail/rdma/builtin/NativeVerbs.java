@@ -1,5 +1,6 @@
 package io.multirail.rdma.builtin;
 
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -18,13 +19,23 @@ final class NativeVerbs {
 
   static native void destroyEventChannel(long channel);
 
-  /** Fills in the type, status, id and listener's id, if there is an event. */
+  /**
+   * Fills in the type, status, id, listener's id and whether it has our mark, if there is an event.
+   */
   static native boolean nextEvent(long channel, long[] into) throws IOException;
 
   static native long createBoundId(long channel, byte[] ip, int scope, int port) throws IOException;
 
-  /** Destroys its queue pair too. */
-  static native void destroyId(long id);
+  static native void stop(long id);
+
+  /** Destroys its queue pair too. Returns false if the card may still have that. */
+  static native boolean destroyId(long id);
+
+  static native void putOff(long id);
+
+  static native byte[] routeOf(long id);
+
+  static native void useRoute(long id, byte[] route) throws IOException;
 
   static native void setTypeOfService(long id, int value) throws IOException;
 

@@ -167,15 +167,29 @@ final class DisniDevice implements Device {
     find(id).accept(new RdmaConnParam());
   }
 
+  /** DiSNI does not tell which card it is. */
   @Override
-  public void destroy(long id) {
+  public boolean destroysSafely() {
+    return false;
+  }
+
+  @Override
+  public void stop(long id) {
+    RdmaCmId going = find(id);
+    if (going.getQp() != null) {
+      Resources.destroy(going::disconnect);
+    }
+  }
+
+  @Override
+  public boolean destroy(long id) {
     RdmaCmId gone = find(id);
     ids.remove(id);
     if (gone.getQp() != null) {
-      Resources.destroy(gone::disconnect);
       Resources.destroy(gone::destroyQP);
     }
     Resources.destroy(gone::destroyId);
+    return true;
   }
 
   @Override
@@ -217,8 +231,9 @@ final class DisniDevice implements Device {
     }
     CmEvent.Type type = CmEvent.Type.of(event.getEvent());
     return type == CmEvent.Type.CONNECT_REQUEST
-        ? new CmEvent(type, 0, remember(event.getConnIdPriv()), handle(event.getListenIdPriv()))
-        : new CmEvent(type, 0, handle(event.getConnIdPriv()), 0);
+        ? new CmEvent(
+            type, 0, remember(event.getConnIdPriv()), handle(event.getListenIdPriv()), false)
+        : new CmEvent(type, 0, handle(event.getConnIdPriv()), 0, false);
   }
 
   @Override

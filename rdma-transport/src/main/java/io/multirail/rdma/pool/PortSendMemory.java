@@ -16,6 +16,9 @@ public final class PortSendMemory implements SendMemory, AutoCloseable {
   private static final long MIN_STAGING_BYTES = 32L << 20;
   private static final long MAX_STAGING_BYTES = 128L << 20;
 
+  /** So that two ports leave half of the surplus to the blocks that arrive. */
+  private static final int SURPLUS_PER_STAGING = 4;
+
   /** What the port sends in 4 ms. */
   private static final long STAGING_BYTES_PER_MBPS = 500;
 
@@ -29,7 +32,13 @@ public final class PortSendMemory implements SendMemory, AutoCloseable {
   /** A {@code mapFromBytes} of 0 maps nothing. */
   public PortSendMemory(Device device, PinBudget budget, int mbps, long mapFromBytes) {
     long wanted = Math.max(MIN_STAGING_BYTES, STAGING_BYTES_PER_MBPS * mbps);
-    staging = new Staging(device, budget, Math.min(MAX_STAGING_BYTES, wanted));
+    staging =
+        new Staging(
+            device,
+            budget,
+            Math.min(
+                Math.min(MAX_STAGING_BYTES, wanted),
+                Math.max(Staging.CHUNK_BYTES, budget.shares.surplusBytes / SURPLUS_PER_STAGING)));
     mappings = new Mappings(device, budget, MAX_MAPPED_BYTES);
     // Mappings that only the collector frees would pile up.
     this.mapFromBytes = DirectMemory.canFree() ? mapFromBytes : 0;

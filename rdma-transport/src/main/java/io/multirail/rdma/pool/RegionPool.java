@@ -85,6 +85,13 @@ public final class RegionPool implements AutoCloseable {
     return budget.isAmple() && borrowed < share() / 4;
   }
 
+  /**
+   * Whether receives may be posted for bytes that are not ready, and so may stay empty for long.
+   */
+  public synchronized boolean isHalfFree() {
+    return borrowed < (share() + 1) / 2;
+  }
+
   /** The card must have let go of the region. */
   public synchronized void giveBack(Region region) {
     borrowed--;
@@ -115,8 +122,17 @@ public final class RegionPool implements AutoCloseable {
   public synchronized void rebalance() {
     int excess =
         ((chunks.count() - surplusChunks) * chunks.regionsEach - share()) / chunks.regionsEach;
-    if (excess > 0 && !closed) {
-      for (Region chunk : chunks.removeIdle(excess)) {
+    freeIdle(excess);
+  }
+
+  /** For a pool that never lends. */
+  synchronized void freeIdle() {
+    freeIdle(Integer.MAX_VALUE);
+  }
+
+  private void freeIdle(int mostChunks) {
+    if (mostChunks > 0 && !closed) {
+      for (Region chunk : chunks.removeIdle(mostChunks)) {
         chunk.free();
         budget.unpin(use, chunks.bytesEach);
       }
@@ -151,7 +167,7 @@ public final class RegionPool implements AutoCloseable {
   }
 
   private int share() {
-    return budget.shareOfRegions(use, regionBytes);
+    return budget.shareOfRegions(use);
   }
 
   private boolean hasRoomBeyond(int held) {
@@ -170,7 +186,7 @@ public final class RegionPool implements AutoCloseable {
       chunks.add();
     } catch (IOException e) {
       budget.unpin(use, chunks.bytesEach);
-      throw PinBudget.refusedByKernel(e);
+      throw PinLimit.refusedByKernel(e);
     }
   }
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * heads, for messages that are little more than a header or whose payload lies elsewhere.
  */
 final class Buffers {
-  static final int HEAD_BYTES = Stream.SMALL_BYTES / Stream.MAX_SENDS;
+  static final int HEAD_BYTES = 32;
 
   private final Queue<Region> freeSmall = new ArrayDeque<>();
   private final Queue<Region> freeHeads = new ArrayDeque<>();
@@ -24,27 +24,31 @@ final class Buffers {
   final List<Region> unposted = new ArrayList<>();
 
   private final RegionPool pool;
+  private int smallBytes;
   private int largeInUse;
   private int headsInUse;
 
-  Buffers(Region slab, int firstSmall, int smallCount, RegionPool pool) {
+  Buffers(RegionPool pool) {
     this.pool = pool;
-    for (int i = firstSmall; i < firstSmall + smallCount; i++) {
-      freeSmall.add(slab.slice(i * Stream.SMALL_BYTES, Stream.SMALL_BYTES));
+  }
+
+  /** Cuts the small buffers out of that memory. Those of another size go as they are freed. */
+  void useSmall(Region memory, int bytesEach, int count) {
+    smallBytes = bytesEach;
+    freeSmall.clear();
+    for (int i = 0; i < count; i++) {
+      freeSmall.add(memory.slice(i * bytesEach, bytesEach));
     }
   }
 
-  /** Cuts one of the small buffers into heads. */
-  Buffers withHeads() {
-    Region small = freeSmall.remove();
-    for (int at = 0; at < Stream.SMALL_BYTES; at += HEAD_BYTES) {
-      freeHeads.add(small.slice(at, HEAD_BYTES));
+  void useHeads(Region memory) {
+    for (int at = 0; at + HEAD_BYTES <= memory.bytes.capacity(); at += HEAD_BYTES) {
+      freeHeads.add(memory.slice(at, HEAD_BYTES));
     }
-    return this;
   }
 
   static boolean isLarge(Region region) {
-    return region.bytes.capacity() > Stream.SMALL_BYTES;
+    return region.bytes.capacity() > Stream.FIRST_BYTES;
   }
 
   int inUse() {
@@ -61,6 +65,11 @@ final class Buffers {
 
   @Nullable Region takeLarge() {
     return use(pool.tryBorrow(largeInUse));
+  }
+
+  /** For bytes that the peer does not have ready. A slow disk there must not empty the pool. */
+  @Nullable Region takeLargeAhead() {
+    return pool.isHalfFree() ? takeLarge() : null;
   }
 
   /** Only a large one that the pool will not miss. */
@@ -99,7 +108,7 @@ final class Buffers {
       if (--headsInUse > 0) {
         pool.unclaim();
       }
-    } else {
+    } else if (region.bytes.capacity() == smallBytes) {
       freeSmall.add(region);
     }
   }

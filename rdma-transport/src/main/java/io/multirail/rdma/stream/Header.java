@@ -15,6 +15,13 @@ final class Header {
 
   private static final byte VERSION = 1;
   private static final int RECALL = 1;
+  private static final int BRIEF = 2;
+
+  /**
+   * The sender puts only {@link Stream#SMALL_BYTES} into a small receive of a peer that says the
+   * same.
+   */
+  boolean brief;
 
   /** The sender wants its large receives back: use them up, with empty messages if need be. */
   boolean recall;
@@ -32,7 +39,7 @@ final class Header {
   int backlogBytes;
 
   void writeTo(ByteBuffer message) {
-    message.put(0, VERSION).put(1, (byte) (recall ? RECALL : 0)).put(2, (byte) grants);
+    message.put(0, VERSION).put(1, (byte) (BRIEF | (recall ? RECALL : 0))).put(2, (byte) grants);
     message.put(3, (byte) Integer.numberOfTrailingZeros(bufferBytes));
     message.putInt(4, backlogBytes).putLong(8, largeGrants);
   }
@@ -42,12 +49,14 @@ final class Header {
     if (message.remaining() < BYTES || message.get() != VERSION) {
       throw new ProtocolException("the peer does not speak version " + VERSION + " of the stream");
     }
-    recall = (message.get() & RECALL) != 0;
+    int flags = message.get();
+    recall = (flags & RECALL) != 0;
+    brief = (flags & BRIEF) != 0;
     grants = Byte.toUnsignedInt(message.get());
     bufferBytes = 1 << message.get();
     backlogBytes = message.getInt();
     largeGrants = message.getLong();
-    if (bufferBytes < Stream.SMALL_BYTES || backlogBytes < 0) {
+    if (bufferBytes < Stream.FIRST_BYTES || backlogBytes < 0) {
       throw new ProtocolException(
           "the peer states buffers of " + bufferBytes + " bytes and a backlog of " + backlogBytes);
     }

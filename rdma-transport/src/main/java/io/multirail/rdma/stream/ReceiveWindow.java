@@ -7,6 +7,9 @@ final class ReceiveWindow {
 
   private final Buffers buffers;
 
+  /** All that a listener sends was asked for. A dialler may be anyone. */
+  private final boolean trustsBacklog;
+
   /** The newest receives, of which the peer has not heard; the first in the lowest bit. */
   private int ungranted;
 
@@ -28,8 +31,9 @@ final class ReceiveWindow {
   private boolean recallUnanswered;
 
   /** Takes the first receives, which the peer assumes without a grant. */
-  ReceiveWindow(Buffers buffers) {
+  ReceiveWindow(Buffers buffers, boolean connector) {
     this.buffers = buffers;
+    trustsBacklog = connector;
     for (int i = 0; i < Stream.SMALL_RECEIVES; i++) {
       buffers.takeSmall();
     }
@@ -47,7 +51,7 @@ final class ReceiveWindow {
     askedBytes = Math.max(0, askedBytes - payloadBytes);
     freshBytes = Math.max(0, freshBytes - payloadBytes);
     peerBacklogBytes = backlogBytes;
-    busy |= backlogBytes > 0 || payloadBytes > Stream.SMALL_BYTES;
+    busy |= backlogBytes > 0 || payloadBytes > Stream.FIRST_BYTES;
     recallUnanswered = false;
   }
 
@@ -62,16 +66,24 @@ final class ReceiveWindow {
 
   /** Takes the buffers to post next; a large message carries {@code largePayloadBytes}. */
   void refill(int largePayloadBytes) {
-    long wantedBytes = Math.max(freshBytes, Math.min(askedBytes, peerBacklogBytes));
-    bulk &= wantedBytes > 0;
-    while (buffers.inUse() < Stream.MAX_RECEIVES
-        && capacityBytes(largePayloadBytes) < wantedBytes
-        && buffers.takeLarge() != null) {
+    long readyBytes = trustsBacklog ? peerBacklogBytes : Math.min(askedBytes, peerBacklogBytes);
+    // A hint that came with its reply's first bytes is that much too large.
+    long aheadBytes = freshBytes > Stream.SMALL_PAYLOAD_BYTES ? freshBytes : 0;
+    bulk = readyBytes > Stream.BULK_BYTES || (bulk && Math.max(readyBytes, aheadBytes) > 0);
+    while (lacks(readyBytes, largePayloadBytes) && buffers.takeLarge() != null) {
+      largeUngranted |= 1L << ungranted++;
+    }
+    while (lacks(aheadBytes, largePayloadBytes) && buffers.takeLargeAhead() != null) {
+      largeUngranted |= 1L << ungranted++;
+    }
+    if (peerBacklogBytes > Stream.BULK_BYTES
+        && buffers.largeInUse() == 0
+        && buffers.takeSpareLarge() != null) {
       largeUngranted |= 1L << ungranted++;
     }
     while (buffers.inUse() < Stream.SMALL_RECEIVES) {
       // The end of a reply would be copied out of a small one.
-      if (bulk && buffers.takeSpareLarge() != null) {
+      if (bulk && aheadBytes > 0 && buffers.takeSpareLarge() != null) {
         largeUngranted |= 1L << ungranted;
       } else {
         buffers.takeSmall();
@@ -98,6 +110,10 @@ final class ReceiveWindow {
     ungranted = 0;
     largeUngranted = 0;
     recallDue = false;
+  }
+
+  private boolean lacks(long wantedBytes, int largePayloadBytes) {
+    return buffers.inUse() < Stream.MAX_RECEIVES && capacityBytes(largePayloadBytes) < wantedBytes;
   }
 
   private long capacityBytes(int largePayloadBytes) {

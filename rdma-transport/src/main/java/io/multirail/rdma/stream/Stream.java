@@ -20,8 +20,13 @@ public final class Stream {
     void post(List<Region> regions) throws IOException;
   }
 
-  /** These three are part of the wire protocol. */
-  static final int SMALL_BYTES = 2048;
+  /**
+   * These four are part of the wire protocol. Release 0.1.0 takes every small receive for a first
+   * one.
+   */
+  static final int FIRST_BYTES = 2048;
+
+  static final int SMALL_BYTES = 448;
 
   static final int SMALL_RECEIVES = 6;
   public static final int MAX_RECEIVES = Long.SIZE;
@@ -32,11 +37,15 @@ public final class Stream {
   /** A message longer than all the small receives together needs a large one anyway. */
   static final int BULK_BYTES = SMALL_RECEIVES * SMALL_PAYLOAD_BYTES;
 
-  private static final int SMALL_SENDS = 2;
-  public static final int SMALL_BUFFERS = SMALL_RECEIVES + SMALL_SENDS;
+  /**
+   * The work that a connection can have posted without borrowing: its receives, a send and a head.
+   */
+  public static final int OWN_WORK = SMALL_RECEIVES + 2;
 
-  /** All that an idle connection pins. */
-  public static final int SLAB_BYTES = SMALL_BUFFERS * SMALL_BYTES;
+  /** All that an idle connection pins, beside its queue pair. */
+  public static final int SLAB_BYTES = 4096;
+
+  public static final int FIRST_SLAB_BYTES = SMALL_RECEIVES * FIRST_BYTES;
 
   /** A slice in one call. Other connections then get their turn. */
   private static final int SENDS_PER_TURN = MAX_SENDS;
@@ -48,6 +57,15 @@ public final class Stream {
   private final ReceiveWindow window;
   private final Outbox outbox;
   private final int bufferBytes;
+  private final Region slab;
+  private final Runnable onFirstSlabFree;
+
+  /** What the peer takes in a small receive. */
+  private int smallRoomBytes = SMALL_PAYLOAD_BYTES;
+
+  private long receivedMessages;
+  private long sentMessages;
+  private boolean peerIsBrief;
 
   /** The smaller of the two ends' large buffers, once the peer has spoken. */
   private int agreedBytes;
@@ -57,15 +75,25 @@ public final class Stream {
 
   private boolean greetingDue;
 
+  /** {@code onFirstSlabFree} is told once the card has no more use for the first slab. */
   public Stream(
       boolean connector,
       Region slab,
+      Region firstSlab,
+      Runnable onFirstSlabFree,
       RegionPool serving,
       RegionPool fetching,
       Consumer<Message> release) {
-    receives = new Buffers(slab, 0, SMALL_RECEIVES, fetching);
-    sends = new Buffers(slab, SMALL_RECEIVES, SMALL_SENDS, serving).withHeads();
-    window = new ReceiveWindow(receives);
+    this.slab = slab;
+    this.onFirstSlabFree = onFirstSlabFree;
+    receives = new Buffers(fetching);
+    receives.useSmall(firstSlab, FIRST_BYTES, SMALL_RECEIVES);
+    int receivesBytes = SMALL_RECEIVES * SMALL_BYTES;
+    sends = new Buffers(serving);
+    sends.useSmall(slab.slice(receivesBytes, SMALL_BYTES), SMALL_BYTES, 1);
+    sends.useHeads(
+        slab.slice(receivesBytes + SMALL_BYTES, SLAB_BYTES - receivesBytes - SMALL_BYTES));
+    window = new ReceiveWindow(receives, connector);
     outbox = new Outbox(release);
     bufferBytes = fetching.regionBytes;
     agreedBytes = bufferBytes;
@@ -112,6 +140,9 @@ public final class Stream {
     credits.add(header);
     agreedBytes = Math.min(bufferBytes, header.bufferBytes);
     maySpeak = true;
+    if (receivedMessages == 0) {
+      onGreeted();
+    }
     window.onReceived(message.remaining(), header.backlogBytes);
     if (Buffers.isLarge(receives.oldest()) && message.hasRemaining()) {
       LentRegion loan = receives.lendOldest();
@@ -120,12 +151,24 @@ public final class Stream {
       } finally {
         loan.letGo();
       }
-      return;
+    } else {
+      if (message.hasRemaining()) {
+        handler.onBytes(message);
+      }
+      receives.freeOldest();
     }
-    if (message.hasRemaining()) {
-      handler.onBytes(message);
+    if (++receivedMessages == SMALL_RECEIVES && peerIsBrief) {
+      onFirstSlabFree.run();
     }
-    receives.freeOldest();
+  }
+
+  private void onGreeted() {
+    peerIsBrief = header.brief;
+    if (peerIsBrief) {
+      receives.useSmall(slab, SMALL_BYTES, SMALL_RECEIVES);
+    } else {
+      smallRoomBytes = FIRST_BYTES - Header.BYTES;
+    }
   }
 
   public void onSent() {
@@ -148,8 +191,14 @@ public final class Stream {
   }
 
   private boolean fillNextSend() throws IOException {
+    // Empty messages use up the peer's first receives, which pin three times what its later ones
+    // do.
     boolean due =
-        outbox.waitingBytes() > 0 || greetingDue || window.mustSpeak() || credits.areRecalled();
+        outbox.waitingBytes() > 0
+            || (peerIsBrief && sentMessages < SMALL_RECEIVES)
+            || greetingDue
+            || window.mustSpeak()
+            || credits.areRecalled();
     if (!due || !maySpeak || !credits.allow(window.hasGrants()) || sends.inUse() == MAX_SENDS) {
       return false;
     }
@@ -168,6 +217,7 @@ public final class Stream {
     header.backlogBytes = (int) Math.min(Integer.MAX_VALUE, outbox.waitingBytes());
     header.writeTo(message.flip());
     credits.use();
+    sentMessages++;
     greetingDue = false;
     return true;
   }
@@ -177,9 +227,7 @@ public final class Stream {
     if (credits.nextIsLarge()) {
       return agreedBytes - Header.BYTES;
     }
-    return credits.hasLarge() && outbox.currentMessageBytes() > BULK_BYTES
-        ? 0
-        : SMALL_PAYLOAD_BYTES;
+    return credits.hasLarge() && outbox.currentMessageBytes() > BULK_BYTES ? 0 : smallRoomBytes;
   }
 
   /** Null only while sends are under way, whose completion brings another try. */

@@ -1,5 +1,8 @@
 package io.multirail.rdma.verbs;
 
+import io.multirail.rail.Cause.Code;
+import java.util.Set;
+
 /** An event of the RDMA connection manager. */
 public final class CmEvent {
   /** In the order of {@code rdma_cm_event_type}. */
@@ -26,7 +29,14 @@ public final class CmEvent {
     }
   }
 
+  /** The reason of a reject that a process made, on InfiniBand and RoCE, and on iWARP. */
+  private static final Set<Integer> BY_LISTENER = Set.of(28, -104);
+
   public final Type type;
+
+  /** The other end can put a dial off, or be put off: it is no older release, and not on DiSNI. */
+  public final boolean isPatient;
+
   private final int status;
   public final long id;
   public final long listenerId;
@@ -35,11 +45,20 @@ public final class CmEvent {
    * @param status 0 if the binding does not tell
    * @param listenerId for a connect request, whose {@code id} is new
    */
-  public CmEvent(Type type, int status, long id, long listenerId) {
+  public CmEvent(Type type, int status, long id, long listenerId, boolean isPatient) {
+    this.isPatient = isPatient;
     this.type = type;
     this.status = status;
     this.id = id;
     this.listenerId = listenerId;
+  }
+
+  /** Of a reject. */
+  public Code code() {
+    if (isPatient) {
+      return Code.PEER_BUSY;
+    }
+    return BY_LISTENER.contains(status) ? Code.PEER_FULL : Code.NOBODY_LISTENS;
   }
 
   /** The name that operators search for, and what to check. */
@@ -58,7 +77,12 @@ public final class CmEvent {
       case CONNECT_ERROR:
         return ": the peer does not answer; check the cable, switch and firewall";
       case REJECTED:
-        return ": nothing listens there, or the peer has run out of pinned memory";
+        if (code() != Code.NOBODY_LISTENS) {
+          return ": the peer takes no more connections now; its log names the limit";
+        }
+        return status == 0
+            ? ": nothing listens there, or the peer has run out of pinned memory"
+            : ": nothing listens there";
       case DEVICE_REMOVAL:
         return ": the card or its driver has gone";
       case ADDR_CHANGE:

@@ -1,5 +1,7 @@
 package io.multirail.rdma.verbs;
 
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -20,6 +22,9 @@ public interface Device extends AutoCloseable {
   int POLL_BATCH = 16;
 
   int BACKLOG = 1024;
+
+  /** That of an mlx5 card. */
+  int USUAL_QUEUE_PAIR_BYTES = 12 << 10;
 
   /** A subnet manager may be busy with a whole cluster's questions. */
   int ROUTE_TIMEOUT_MS = 10_000;
@@ -52,7 +57,8 @@ public interface Device extends AutoCloseable {
    *
    * @param ackTimeout the retransmit timer is 4.096 microseconds times two to this power
    */
-  default void tune(long id, OptionalInt typeOfService, int ackTimeout) throws IOException {}
+  default void tune(long id, OptionalInt typeOfService, OptionalInt ackTimeout)
+      throws IOException {}
 
   /** The next of this port's events that {@link #await} has noticed, if any. */
   default @Nullable AsyncEvent nextAsyncEvent() throws IOException {
@@ -70,6 +76,23 @@ public interface Device extends AutoCloseable {
   /** Any thread may call this. With ibacm it blocks, under a lock of the whole process. */
   void resolveRoute(long id) throws IOException;
 
+  /**
+   * The route that an id has resolved, for {@link #useRoute}. Empty if the binding does not tell.
+   */
+  default byte[] routeOf(long id) {
+    return new byte[0];
+  }
+
+  /** In place of {@link #resolveRoute}, and with the same event. It asks no subnet manager. */
+  default void useRoute(long id, byte[] route) throws IOException {
+    throw new IOException("this binding takes no route");
+  }
+
+  /** About what the card pins for one queue pair. */
+  default int queuePairBytes() {
+    return USUAL_QUEUE_PAIR_BYTES;
+  }
+
   void createQueuePair(long id, int maxSends, int maxReceives) throws IOException;
 
   /** Any thread may call this. On Soft-iWARP it blocks for the TCP handshake. */
@@ -77,8 +100,24 @@ public interface Device extends AutoCloseable {
 
   void accept(long id) throws IOException;
 
-  /** Disconnects or rejects. On return the card has let go of every buffer posted on the id. */
-  void destroy(long id);
+  /** Rejects a request that {@link CmEvent#isPatient}, and asks its dialler to try again. */
+  default void putOff(long id) {}
+
+  /**
+   * Whether a queue pair may be destroyed while its completions are polled or are still to come.
+   */
+  boolean destroysSafely();
+
+  /**
+   * Disconnects, so that all work posted on the id completes, unless the provider cannot flush it.
+   */
+  void stop(long id);
+
+  /**
+   * Disconnects or rejects. Returns whether the card has let go of every buffer posted on the id.
+   */
+  @CanIgnoreReturnValue
+  boolean destroy(long id);
 
   /** Sends each region up to its limit, and its tail. Each send completes with {@code tag}. */
   void postSends(long id, long tag, List<Region> regions) throws IOException;

@@ -43,52 +43,72 @@ class PinBudgetTest {
 
   @Test
   void tooLittleMemoryNamesTheLimitInForce() {
-    assertThatThrownBy(
-            () -> new PinBudget(64 << 10, 256 * MIB, PinBudget.USUAL_WORKING_BYTES, MIB, 4096))
+    assertThatThrownBy(() -> Budgets.ofMemlock(64 << 10, 4096))
         .hasMessageContainingAll("memlock is 64 KiB", "ulimit -l");
-    assertThatThrownBy(
-            () -> new PinBudget(8 * MIB, 64 << 10, PinBudget.USUAL_WORKING_BYTES, MIB, 4096))
+    assertThatThrownBy(() -> Budgets.ofMaxPinned(64 << 10))
         .hasMessageContaining("rdma.maxPinned is 64 KiB");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "8, 0, 168, memlock is 8192 KiB, to 16 MiB or more",
+    "1024, 32, 168, rdma.maxPinned is 32768 KiB, to 128m",
+    "1024, 0, 168, the container has 168 MiB, 1024 MiB beyond its heap"
+  })
+  void adviceNamesTheLimitThatBindsAndAHigherValue(
+      long memlockMib, long statedMib, long containersMib, String limit, String fix)
+      throws IOException {
+    PinBudget budget =
+        Budgets.of(new PinLimit(memlockMib * MIB, statedMib * MIB, containersMib * MIB), 4096);
+
+    assertThat(budget.exhausted()).hasMessageContainingAll(limit, fix);
   }
 
   @Test
   void aRailYieldsHalfItsPoolToASecond() throws IOException {
-    PinBudget budget = new PinBudget(8 * MIB, 256 * MIB, PinBudget.USUAL_WORKING_BYTES, MIB, 4096);
+    PinBudget budget = Budgets.ofMemlock(8 * MIB, 4096);
     RegionPool first = poolOnNewRail(budget);
     List<Region> all = borrowAll(first);
-    assertThat(all).hasSize(48);
-    assertThat(fabric.pinnedBytes).hasValue(6 * MIB / 4);
+    assertThat(all).hasSize(52);
+    assertThat(fabric.host.pinnedBytes).hasValue(52 * (32L << 10));
 
     RegionPool second = poolOnNewRail(budget);
     assertThatThrownBy(second::borrow).hasMessageContaining("out of pinned memory");
     all.forEach(first::giveBack);
-    assertThat(borrowAll(second)).hasSize(24);
-    assertThat(borrowAll(first)).hasSize(24);
-    assertThat(fabric.pinnedBytes).hasValue(6 * MIB / 4);
+    assertThat(borrowAll(second)).hasSize(26);
+    assertThat(borrowAll(first)).hasSize(26);
+    assertThat(fabric.host.pinnedBytes).hasValue(52 * (32L << 10));
   }
 
   @ParameterizedTest
-  @CsvSource({"4096, 12288, 64", "65536, 65536, 12"})
+  @CsvSource({"4096, 12288, 119", "65536, 65536, 27"})
   void connectionsLeaveRoomForWhatTheirQueuePairsPin(
       int pageBytes, long queuePairBytes, int connections) throws IOException {
-    PinBudget budget = new PinBudget(8 * MIB, Long.MAX_VALUE, 256 * MIB, MIB, pageBytes);
-    RegionPool slabs =
-        new RegionPool(
+    PinBudget budget = Budgets.ofMemlock(8 * MIB, pageBytes);
+    ConnectionMemory memory =
+        new ConnectionMemory(
             fabric.open(InetAddress.getLoopbackAddress(), 0),
             budget,
-            PinBudget.Use.ACCEPTED_CONNECTIONS,
-            16 << 10);
+            budget.accepted,
+            4 << 10,
+            12 << 10);
 
-    assertThat(borrowAll(slabs))
-        .hasSize(connections)
-        .allMatch(slab -> slab.whole.bytes.capacity() % pageBytes == 0);
-    assertThat(2L * connections * queuePairBytes).isLessThan(8 * MIB / 4);
+    assertThatThrownBy(
+            () -> {
+              while (true) {
+                memory.take().giveBackFirst();
+              }
+            })
+        .hasMessageContaining("memlock");
+
+    assertThat(budget.accepted.connections()).isEqualTo(connections);
+    assertThat(fabric.host.pinnedBytes.get() + connections * queuePairBytes)
+        .isLessThan(8 * MIB / 4);
   }
 
   @Test
   void lentBuffersOutliveThePoolAndAnUnusedSurplusGoesBack() throws IOException {
-    RegionPool pool =
-        poolOnNewRail(new PinBudget(Memlock.UNLIMITED, Long.MAX_VALUE, 256 * MIB, MIB, 4096));
+    RegionPool pool = poolOnNewRail(Budgets.ofMaxPinned(Long.MAX_VALUE));
     List<Region> lent = new ArrayList<>();
     for (int i = 0; i < 2000; i++) {
       lent.add(pool.borrow());
@@ -98,21 +118,21 @@ class PinBudgetTest {
     lent.forEach(pool::giveBackLent);
 
     pool.trim();
-    assertThat(fabric.pinnedBytes).hasValueGreaterThan(100 * MIB);
+    assertThat(fabric.host.pinnedBytes).hasValueGreaterThan(100 * MIB);
     pool.trim();
-    assertThat(fabric.pinnedBytes)
+    assertThat(fabric.host.pinnedBytes)
         .as("a chunk to work with, and one for the last reader")
         .hasValue(2 * 2L * MIB);
     pool.close();
-    assertThat(fabric.pinnedBytes).hasValue(0);
+    assertThat(fabric.host.pinnedBytes).hasValue(0);
     pool.giveBackLent(last);
-    assertThat(fabric.pinnedBytes).hasValue(0);
+    assertThat(fabric.host.pinnedBytes).hasValue(0);
   }
 
   @Test
   void aKernelThatRefusesMappingsIsLeftAloneForAWhileAndFilesAreStaged(@TempDir Path folder)
       throws IOException {
-    PinBudget budget = new PinBudget(Memlock.UNLIMITED, Long.MAX_VALUE, 256 * MIB, MIB, 4096);
+    PinBudget budget = Budgets.ofMaxPinned(Long.MAX_VALUE);
     try (PortSendMemory memory =
             new PortSendMemory(fabric.open(InetAddress.getLoopbackAddress(), 0), budget, 1, 4096);
         FileChannel file = FileChannel.open(Files.write(folder.resolve("data"), new byte[MIB]))) {
@@ -125,12 +145,12 @@ class PinBudgetTest {
       memory.trim();
       assertThat(memory.maps(MIB)).isTrue();
     }
-    assertThat(fabric.pinnedBytes).hasValue(0);
+    assertThat(fabric.host.pinnedBytes).hasValue(0);
   }
 
   @Test
   void aSentBufferIsReleasedWhileAnotherThreadRegisters() throws IOException {
-    PinBudget budget = new PinBudget(Memlock.UNLIMITED, Long.MAX_VALUE, 256 * MIB, MIB, 4096);
+    PinBudget budget = Budgets.ofMaxPinned(Long.MAX_VALUE);
     try (PortSendMemory memory =
         new PortSendMemory(fabric.open(InetAddress.getLoopbackAddress(), 0), budget, 1, 0)) {
       SendBuffer sent = memory.take(2 * MIB).get(0);
@@ -139,7 +159,7 @@ class PinBudgetTest {
 
       assertThat(memory.take(MIB)).hasSize(1).allSatisfy(SendBuffer::release);
     }
-    assertThat(fabric.pinnedBytes).hasValue(0);
+    assertThat(fabric.host.pinnedBytes).hasValue(0);
   }
 
   private RegionPool poolOnNewRail(PinBudget budget) {

@@ -6,6 +6,8 @@ import io.multirail.rdma.FakeFabric;
 import io.multirail.rdma.Recorder;
 import io.multirail.rdma.pool.Memlock;
 import io.multirail.rdma.pool.PinBudget;
+import io.multirail.rdma.pool.PinLimit;
+import io.multirail.rdma.pool.PinShares;
 import io.multirail.rdma.pool.PortSendMemory;
 import io.multirail.rdma.pool.RegionPool;
 import io.multirail.rdma.verbs.Device;
@@ -37,7 +39,11 @@ final class SimulatedHost {
   SimulatedHost(long workingBytes, long surplusBytes, int sliceBytes) throws IOException {
     PinBudget budget =
         new PinBudget(
-            Memlock.UNLIMITED, workingBytes + surplusBytes, workingBytes, sliceBytes, 4096);
+            new PinLimit(Memlock.UNLIMITED, workingBytes + surplusBytes, 0),
+            new PinShares(0, 0, workingBytes / 4, surplusBytes),
+            sliceBytes,
+            4096,
+            change -> {});
     Device device = fabric.open(InetAddress.getLoopbackAddress(), 0);
     serving = new RegionPool(device, budget, PinBudget.Use.SERVING, budget.bufferBytes);
     fetching = new RegionPool(device, budget, PinBudget.Use.FETCHING, budget.bufferBytes);
@@ -57,7 +63,11 @@ final class SimulatedHost {
     serving.close();
     fetching.close();
     sendMemory.close();
-    return fabric.pinnedBytes.get();
+    return fabric.host.pinnedBytes.get();
+  }
+
+  private static Region memory(int bytes) {
+    return new Region(ByteBuffer.allocate(bytes), 0, 0, () -> {});
   }
 
   static final class End {
@@ -66,9 +76,11 @@ final class SimulatedHost {
     final ByteArrayOutputStream sent = new ByteArrayOutputStream();
     final Queue<Region> postedReceives = new ArrayDeque<>();
     End peer;
+    boolean holdsFirstSlab = true;
     int unreleased;
     int sendCount;
     int largestSendBytes;
+    long mostLargeReceives;
     long gatheredBytes;
 
     private final Queue<Region> postedSends = new ArrayDeque<>();
@@ -81,8 +93,21 @@ final class SimulatedHost {
 
     End(SimulatedHost host, boolean connector) throws IOException {
       sendMemory = host.sendMemory;
-      Region slab = new Region(ByteBuffer.allocate(Stream.SLAB_BYTES), 0, 0, () -> {});
-      stream = new Stream(connector, slab, host.serving, host.fetching, Message::release);
+      Region firstSlab = memory(Stream.FIRST_SLAB_BYTES);
+      Runnable onFree =
+          () -> {
+            assertThat(postedReceives).noneMatch(posted -> posted.whole.equals(firstSlab));
+            holdsFirstSlab = false;
+          };
+      stream =
+          new Stream(
+              connector,
+              memory(Stream.SLAB_BYTES),
+              firstSlab,
+              onFree,
+              host.serving,
+              host.fetching,
+              Message::release);
       stream.postReceives(postedReceives::addAll);
     }
 
@@ -133,6 +158,8 @@ final class SimulatedHost {
       if (which == 0 && scheduled) {
         stream.postReceives(postedReceives::addAll);
         scheduled = stream.postSends(postedSends::addAll);
+        mostLargeReceives =
+            Math.max(mostLargeReceives, postedReceives.stream().filter(Buffers::isLarge).count());
         assertThat(postedReceives.size()).isLessThanOrEqualTo(Stream.MAX_RECEIVES);
         assertThat(postedSends.size() + sendCompletions).isLessThanOrEqualTo(Stream.MAX_SENDS);
         assertThat(postedSends.size()).as("credit").isLessThanOrEqualTo(peer.postedReceives.size());

@@ -40,6 +40,15 @@ class StreamTest {
   }
 
   @Test
+  void theFirstReceivesGoBackAtOnce() throws IOException {
+    End near = connect();
+
+    settle(near);
+
+    assertThat(List.of(near, near.peer)).noneMatch(end -> end.holdsFirstSlab);
+  }
+
+  @Test
   void theListenerWaitsForTheConnector() throws IOException {
     End near = connect();
     near.peer.send(10, random);
@@ -51,11 +60,11 @@ class StreamTest {
   }
 
   @Test
-  void largeReceivesArePostedOnlyForWhatWasAskedFor() throws IOException {
+  void aListenerPostsOnlyOneLargeReceiveUnasked() throws IOException {
     End near = connect();
-    near.peer.send(MIB, random);
+    near.send(MIB, random);
     settle(near);
-    assertThat(near.peer.largestSendBytes).isEqualTo(Stream.SMALL_BYTES);
+    assertThat(near.peer.mostLargeReceives).isOne();
 
     near.peer.sendCount = 0;
     fetch(near, MIB);
@@ -184,7 +193,7 @@ class StreamTest {
               random.nextInt(3) * 3L * MIB,
               4096 << random.nextInt(6)));
       if (random.nextInt(5) == 0) {
-        hosts.get(i).fabric.memlockBytes = random.nextInt(200_000);
+        hosts.get(i).fabric.host.memlockBytes = random.nextInt(200_000);
       }
     }
     List<End> ends = new ArrayList<>();

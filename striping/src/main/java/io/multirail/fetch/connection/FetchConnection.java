@@ -60,6 +60,9 @@ public final class FetchConnection {
   /** Among more than this, the time of a reply tells of the queue and not of the path. */
   private static final int MAX_BYTES_TO_TIME = 256 << 10;
 
+  /** In stall timeouts: longer than a subnet manager is given for a route. */
+  private static final int MAX_WAIT_FOR_TURN = 12;
+
   private static final int NOT_PINGED = -1;
 
   private final PeerContext peer;
@@ -68,7 +71,7 @@ public final class FetchConnection {
   private final Flow flow;
   private final ReplyReader reader;
   final Connection connection;
-  public final Silence silence = new Silence();
+  public final Silence silence;
   private final long dialledNanos;
 
   /** Oldest first. */
@@ -90,6 +93,7 @@ public final class FetchConnection {
     this.owner = owner;
     this.rail = rail;
     this.flow = flow;
+    silence = new Silence(pair.local.kind.isRdma());
     dialledNanos = peer.nowNanos();
     int mtu = Math.max(pair.local.mtu, pair.remote.mtu);
     ClientHandshake handshake = new ClientHandshake(peer.options, peer.address, mtu);
@@ -114,6 +118,13 @@ public final class FetchConnection {
 
   public boolean wasChallenged() {
     return reader.handshake.wasChallenged();
+  }
+
+  /** Its dial has not left this host yet, so there is no silence to judge. */
+  public boolean awaitsTurn() {
+    return state == State.DIALLING
+        && peer.nowNanos() - dialledNanos < MAX_WAIT_FOR_TURN * peer.options.stallNanos
+        && connection.awaitsTurn();
   }
 
   public boolean isOwedAnswer() {
@@ -178,7 +189,7 @@ public final class FetchConnection {
   }
 
   public void tick(boolean peerAnswered) {
-    silence.tick(isOwedAnswer() && !wasHeard(), peerAnswered);
+    silence.tick(isOwedAnswer() && !wasHeard() && !awaitsTurn(), peerAnswered);
     pingTicks += pingTicks == NOT_PINGED ? 0 : 1;
     if (wasHeard()) {
       pending.forEach(PendingRequest::onBytesCame);

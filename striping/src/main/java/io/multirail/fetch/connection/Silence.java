@@ -13,8 +13,16 @@ public final class Silence {
   /** Several, since a peer that wakes from a pause answers on one path a little before another. */
   private static final int WITNESSES_TO_CONDEMN = 4;
 
+  /** After a pause of the fabric each queue pair goes on by its own timer, of over five ticks. */
+  private static final int WITNESSES_OVER_VERBS = 7;
+
+  private final int witnessesToCondemn;
   private int silentTicks;
   private int witnessedTicks;
+
+  Silence(boolean overVerbs) {
+    witnessesToCondemn = overVerbs ? WITNESSES_OVER_VERBS : WITNESSES_TO_CONDEMN;
+  }
 
   /**
    * Counts one tick.
@@ -49,6 +57,6 @@ public final class Silence {
 
   /** The peer is known to be running, so the path is to blame. */
   public boolean isWitnessed() {
-    return witnessedTicks >= WITNESSES_TO_CONDEMN;
+    return witnessedTicks >= witnessesToCondemn;
   }
 }

@@ -1,5 +1,6 @@
 package io.multirail.fetch.path;
 
+
 import io.multirail.fetch.connection.FetchConnection;
 import io.multirail.fetch.shared.ConnectionBudget;
 import io.multirail.fetch.shared.ConnectionBudget.Need;
@@ -63,7 +64,9 @@ public final class Dialler {
 
   public void connectFor(long backlogBytes) {
     List<Path> active = paths.active();
-    if (active.isEmpty()) {
+    // A peer that has put off its only dial is as busy on its other rails.
+    if (active.isEmpty()
+        || (!PathSet.any(active, Path::hasLinks) && PathSet.any(active, Path::isPutOff))) {
       return;
     }
     if (!PathSet.any(active, Path::hasLinks)) {

@@ -2,6 +2,7 @@ package io.multirail.fetch.path;
 
 import io.multirail.config.EngineOptions;
 import io.multirail.fetch.shared.PeerContext;
+import io.multirail.rail.Cause;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -102,12 +103,13 @@ final class FailureLog {
   }
 
   private void lay(Path path) {
-    if (path.health.proven) {
+    boolean blamed = !path.health.failedAs(Cause::isPeersLimit);
+    if (blamed && path.health.proven) {
       long now = peer.nowNanos();
       path.rail.onFailover(
           path.whyDown().towards(peer.address), now - path.health.failedNanos, now);
     }
-    if (path.shouldWork()) {
+    if (blamed && path.shouldWork()) {
       path.rail.onFailedTowards(path.pair.remote.address());
     }
     PathLog.failed(path, peer.address, paths.active());

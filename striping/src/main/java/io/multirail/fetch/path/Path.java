@@ -100,7 +100,10 @@ public final class Path implements Lane, FetchConnection.Owner {
   public void onLinkLost(FetchConnection link, Cause cause) {
     PathHealth.Response response = health.onLost(link, cause, isUp(), peer.nowNanos());
     if (response == PathHealth.Response.FAIL) {
-      fail(cause.isPathFailure() ? cause : new Cause(Code.CONNECTION_ERROR, cause.text()));
+      fail(
+          cause.isPathFailure() || cause.isPeersLimit()
+              ? cause
+              : new Cause(Code.CONNECTION_ERROR, cause.text()));
     } else if (response == PathHealth.Response.REDIAL_ALL) {
       lostConnection = true;
       disconnect();
@@ -109,6 +112,8 @@ public final class Path implements Lane, FetchConnection.Owner {
       close(link);
       if (cause.code == Code.HOST_LIMIT) {
         peer.shared.budget.onHostLimit();
+      } else if (cause.isPeersLimit()) {
+        onServerFull();
       } else if (greeting) {
         peer.limits.onHandshakeDropped(peer.nowNanos());
       }
@@ -148,6 +153,10 @@ public final class Path implements Lane, FetchConnection.Owner {
 
   boolean isUp() {
     return hasLink(FetchConnection::isReady);
+  }
+
+  boolean isPutOff() {
+    return health.awaitsBusyPeer() && !health.mayDial(peer.nowNanos());
   }
 
   boolean keepsUp() {

@@ -27,6 +27,11 @@ final class PathHealth {
   /** A server that hangs up on so many handshakes in a row is not merely busy. */
   private static final int DROPPED_HANDSHAKES_TO_FAIL = 5;
 
+  /** About 40 stall timeouts, after which another path had better take the work. */
+  private static final int BUSY_DIALS_TO_FAIL = 40;
+
+  private static final int MAX_TICKS_WHILE_BUSY = EngineOptions.TICKS_PER_STALL_TIMEOUT;
+
   private static final int REDIALS_AT_ONCE = 2;
 
   /** Short, so that a mended cable is back in use within ten stall timeouts. */
@@ -60,6 +65,7 @@ final class PathHealth {
   private boolean readmitted;
   private int losses;
   private int droppedHandshakes;
+  private int busyDials;
   private int failedProbes;
   private int flaps;
   private long changedNanos;
@@ -96,11 +102,16 @@ final class PathHealth {
   /** It has failed, yet nothing says that the peer is gone: few probes have met an error. */
   boolean mayAwaitPausedPeer(boolean probing) {
     boolean unconfirmed = probing || failedProbes < LOSSES_TO_FAIL;
-    return isExpected() && failedAs(why -> why.isSilence() || (why.isError() && unconfirmed));
+    return isExpected()
+        && failedAs(why -> why.isSilence() || why.isPeersLimit() || (why.isError() && unconfirmed));
   }
 
   Optional<Cause> whyDown() {
     return Optional.ofNullable(failure != null ? failure : backOff);
+  }
+
+  boolean awaitsBusyPeer() {
+    return backOff != null && backOff.isPeersLimit();
   }
 
   boolean mayDial(long nowNanos) {
@@ -121,6 +132,7 @@ final class PathHealth {
     proven = true;
     backOff = null;
     droppedHandshakes = 0;
+    busyDials = 0;
     if (failure == null) {
       return false;
     }
@@ -151,6 +163,14 @@ final class PathHealth {
     }
     if (cause.code == Code.HOST_LIMIT) {
       return backOff(cause, 1, nowNanos);
+    }
+    if (cause.isPeersLimit()) {
+      busyDials++;
+      boolean mayPass =
+          cause.code == Code.PEER_BUSY && !hasFailed() && busyDials < BUSY_DIALS_TO_FAIL;
+      return up || mayPass
+          ? backOff(cause, Math.min(2 * busyDials, MAX_TICKS_WHILE_BUSY), nowNanos)
+          : Response.FAIL;
     }
     if (cause.isRefusal()
         || cause.code == Code.BAD_BYTES

@@ -65,6 +65,8 @@ public final class PeerPaths {
   public boolean waitsForRoom() {
     return isConnecting()
         && (peer.account.waits()
+            || PathSet.any(paths.active(), path -> path.health.awaitsBusyPeer())
+            || paths.countLinks(FetchConnection::awaitsTurn) > 0
             || paths.countLinks(link -> link.is(FetchConnection.State.RETIRING) && !link.lags())
                 > 0);
   }
