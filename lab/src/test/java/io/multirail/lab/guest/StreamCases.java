@@ -104,7 +104,9 @@ class StreamCases {
   void aCutCableHoldsUpNeitherAStreamsCloseNorADials(End near, End far) throws Exception {
     Reader reader = new Reader(bytes -> {});
     Pipe pipe = pipe(near, Map.of(), far, Map.of(), reader);
-    assertThat(pinnedBytes()).as("pinned by an idle connection's two ends").isEqualTo(32 << 10);
+    assertThat(pinnedBytes())
+        .as("at each end, room for 16 connections and no large buffer")
+        .isEqualTo(2 * 16 * (16 << 10));
     far.setCut(true);
     try {
       pipe.near.send(Message.of(ByteBuffer.allocate(1 << 20)));
