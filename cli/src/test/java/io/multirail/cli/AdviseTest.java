@@ -20,8 +20,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.xerial.snappy.SnappyOutputStream;
 
 class AdviseTest {
+  /** With a task on a second host, so that the others' blocks cross a wire. */
   private static final String START =
-      "{\"Event\":\"SparkListenerApplicationStart\",\"App Name\":\"sort\\u001b\",\"App ID\":\"%s\",\"Timestamp\":1000}\n";
+      """
+      {"Event":"SparkListenerApplicationStart","App Name":"sort\\u001b","App ID":"%s","Timestamp":1000}
+      {"Event":"SparkListenerTaskEnd","Stage ID":-1,"Task Info":{"Host":"other"}}
+      """;
+
   private static final String END =
       "{\"Event\":\"SparkListenerApplicationEnd\",\"Timestamp\":101000}\n";
 

@@ -12,16 +12,28 @@ final class Advice {
   String id = "";
   String name = "";
 
+  /** Empty unless the cluster counts attempts. */
+  String attempt = "";
+
   /** False if the log has no end. */
   boolean finished;
 
   /** What is wrong with the log, if anything. */
   String damage = "";
 
+  /** What the savings depend on, or why there are none. */
+  List<String> conditions = new ArrayList<>();
+
   double seconds;
+
+  /** Of those, in pauses of over a minute without a task. */
+  double idleSeconds;
+
   long remoteBytes;
   double secondsSavedOnTwoWires;
   double secondsSavedOnFourWires;
+  double secondsSavedByWriter;
+  List<String> otherGains = new ArrayList<>();
 
   /** Those that fetched, by what they would save. */
   List<Stage> stages = new ArrayList<>();
@@ -34,6 +46,14 @@ final class Advice {
 
   /** As the plugin recorded them: id, startMillis, endMillis, host, rail and cause. */
   List<JsonObject> incidents = new ArrayList<>();
+
+  double activeSeconds() {
+    return seconds - idleSeconds;
+  }
+
+  void warn(String words) {
+    damage = damage.contains(words) ? damage : damage.isEmpty() ? words : damage + "; " + words;
+  }
 
   /** One attempt of a stage. */
   static final class Stage {

@@ -31,10 +31,15 @@ final class AdviceReport {
   int applicationCount;
 
   int worthwhileCount;
+  int writerWorthwhileCount;
+  int damagedCount;
 
   void add(Advice advice, int mostKept) {
     applicationCount++;
     worthwhileCount += isWorthwhile(advice) ? 1 : 0;
+    writerWorthwhileCount +=
+        advice.secondsSavedByWriter > WORTHWHILE * advice.activeSeconds() ? 1 : 0;
+    damagedCount += advice.damage.isEmpty() ? 0 : 1;
     applications.add(advice);
     applications.sort(Comparator.comparingDouble(each -> -each.secondsSavedOnFourWires));
     if (applications.size() > mostKept) {
@@ -43,34 +48,57 @@ final class AdviceReport {
   }
 
   void print(Output out) {
+    printVerdict(out);
+    out.line("");
     out.table(
         "APPLICATION|NAME|SECONDS|ON 2 WIRES|ON 4 WIRES|FETCHED", applications, AdviceReport::row);
     for (Advice advice : applications) {
       if (applications.size() == 1
           || isWorthwhile(advice)
           || !advice.transfer.isEmpty()
-          || !advice.damage.isEmpty()) {
+          || !advice.damage.isEmpty()
+          || !advice.conditions.isEmpty()) {
         out.line("");
         explain(advice, out);
       }
     }
-    out.line("");
-    skipped.forEach((file, why) -> out.line("Skipped " + file + ": " + why + "."));
+    if (!skipped.isEmpty()) {
+      out.line("");
+      skipped.forEach((file, why) -> out.line("Skipped " + file + ": " + why + "."));
+    }
+  }
+
+  private void printVerdict(Output out) {
+    String ofAll = " of " + applicationCount + " applications";
     if (worthwhileCount == 0) {
       out.line(
           "More bandwidth would gain nothing here: four times as much would save under 5% of each application's time.");
     } else {
-      String some = worthwhileCount + " of " + applicationCount + " applications";
-      out.line(some + " would gain 5% or more from four times the bandwidth.");
+      out.line(worthwhileCount + ofAll + " would gain 5% or more from four times the bandwidth.");
       out.line(
           "That holds if the waits were the network's. If MBIT/S is far below a host's NIC they were the disks'; --wire-mbps allows for that.");
+    }
+    if (writerWorthwhileCount > 0) {
+      out.line(writerWorthwhileCount + ofAll + " would gain 5% or more from the lean writer.");
+    }
+    if (damagedCount + skipped.size() > 0) {
+      out.line(
+          "This lacks some input. Logs that are incomplete: "
+              + damagedCount
+              + ". Files skipped: "
+              + skipped.size()
+              + ".");
     }
   }
 
   private static void explain(Advice advice, Output out) {
-    out.line(advice.id + " (" + advice.name + ")" + (advice.finished ? "" : ", unfinished"));
+    out.line(idOf(advice) + " (" + advice.name + ")" + (advice.finished ? "" : ", unfinished"));
     if (!advice.damage.isEmpty()) {
       out.line("Warning: " + advice.damage + ".");
+    }
+    advice.conditions.forEach(condition -> out.line("Note: " + condition + "."));
+    if (advice.idleSeconds > 0) {
+      out.line("It also lay idle for " + seconds(advice.idleSeconds) + " s, which are left out.");
     }
     boolean withRails = !advice.transfer.isEmpty();
     if (withRails) {
@@ -86,6 +114,7 @@ final class AdviceReport {
           advice.stages,
           stage -> row(stage, withRails));
     }
+    advice.otherGains.forEach(gain -> out.line(gain + "."));
     if (!advice.incidents.isEmpty()) {
       out.table("START|END|HOST|RAIL|WHAT WENT WRONG", advice.incidents, AdviceReport::row);
     } else if (withRails) {
@@ -95,9 +124,9 @@ final class AdviceReport {
 
   private static List<String> row(Advice advice) {
     return List.of(
-        advice.id,
+        idOf(advice),
         advice.name,
-        seconds(advice.seconds),
+        seconds(advice.activeSeconds()),
         after(advice, advice.secondsSavedOnTwoWires),
         after(advice, advice.secondsSavedOnFourWires),
         bytes(advice.remoteBytes));
@@ -127,7 +156,12 @@ final class AdviceReport {
   }
 
   private static boolean isWorthwhile(Advice advice) {
-    return advice.seconds > 0 && advice.secondsSavedOnFourWires >= WORTHWHILE * advice.seconds;
+    return advice.secondsSavedOnFourWires > 0
+        && advice.secondsSavedOnFourWires >= WORTHWHILE * advice.activeSeconds();
+  }
+
+  private static String idOf(Advice advice) {
+    return advice.attempt.isEmpty() ? advice.id : advice.id + "/" + advice.attempt;
   }
 
   private static String split(Map<String, Long> byRail, long fallbackBytes) {
@@ -140,11 +174,11 @@ final class AdviceReport {
   }
 
   private static String after(Advice advice, double saved) {
-    String part = Output.percent(saved / Math.max(1e-3, advice.seconds));
-    return seconds(advice.seconds - saved) + " (-" + part + ")";
+    String part = Output.percent(saved / Math.max(1e-3, advice.activeSeconds()));
+    return seconds(advice.activeSeconds() - saved) + " (-" + part + ")";
   }
 
-  private static String seconds(double value) {
+  static String seconds(double value) {
     return String.format(Locale.ROOT, "%.1f", value);
   }
 

@@ -5,6 +5,7 @@ import static io.multirail.cli.advise.Events.object;
 import static io.multirail.cli.advise.Events.text;
 
 import com.google.gson.JsonObject;
+import io.multirail.memory.LruMap;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -14,8 +15,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.TreeMap;
+import org.xerial.snappy.SnappyError;
 
 /** Follows one application's events, in memory that does not grow with their number. */
 final class Analysis {
@@ -25,36 +29,45 @@ final class Analysis {
   private static final int MAX_RUNNING_STAGES = 10_000;
 
   private static final int MAX_INCIDENTS = 1000;
+  private static final int MAX_NAME_CHARS = 120;
 
   private final Advice advice = new Advice();
-  private final double wireMbps;
+  private final Timeline timeline = new Timeline();
+  private final Deployment deployment = new Deployment();
+  private final OtherGains otherGains = new OtherGains();
   private final int maxStages;
   private final Map<List<Long>, Work> running = new LinkedHashMap<>();
+
+  /** Tasks that are killed may end after their stage. */
+  private final Set<List<Long>> ended = Collections.newSetFromMap(new LruMap<>(MAX_RUNNING_STAGES));
+
   private final PriorityQueue<Advice.Stage> best =
       new PriorityQueue<>(
           Comparator.<Advice.Stage>comparingDouble(stage -> stage.secondsSavedOnFourWires)
               .thenComparingLong(stage -> stage.remoteBytes));
   private final NavigableMap<Long, JsonObject> incidents = new TreeMap<>();
 
-  /** Stages that overlap share the wires and the clock, so their savings do not add up. */
-  private Work sideBySide = new Work();
-
   private long firstMillis = Long.MAX_VALUE;
   private long lastMillis;
   private boolean anyEvent;
+  private boolean hasSettings;
 
   private Analysis(double wireMbps, int maxStages) {
-    this.wireMbps = wireMbps;
+    timeline.wireMbps = wireMbps;
     this.maxStages = maxStages;
   }
 
   /** Throws if not one event can be read. */
   static Advice of(LogFiles log, double wireMbps, int maxStages) throws IOException {
     Analysis analysis = new Analysis(wireMbps, maxStages);
-    for (Path part : log.parts()) {
+    List<Path> parts = log.parts();
+    LogFiles.gapIn(parts).ifPresent(analysis.advice::warn);
+    for (Path part : parts) {
       try (InputStream in = LogFiles.open(part)) {
         Events.read(in, analysis::onEvent);
-      } catch (IOException | RuntimeException e) {
+      } catch (IOException | RuntimeException | SnappyError | OutOfMemoryError e) {
+        // A codec allocates whatever a damaged length says.
+
         if (!analysis.anyEvent) {
           String detail =
               e.getClass().getSimpleName()
@@ -65,8 +78,8 @@ final class Analysis {
               : new IOException(
                   "it is cut short, damaged or no Spark event log (" + detail + ")", e);
         }
-        analysis.advice.damage =
-            part.getFileName() + " is cut short or damaged, so the figures lack the rest of it";
+        analysis.advice.warn(
+            part.getFileName() + " is cut short or damaged, so the figures lack the rest of it");
       }
     }
     if (!analysis.anyEvent) {
@@ -82,21 +95,24 @@ final class Analysis {
       case "SparkListenerApplicationStart":
         advice.id = text(event, "App ID");
         advice.name = text(event, "App Name");
+        advice.attempt = text(event, "App Attempt ID");
         note(number(event, "Timestamp"));
         break;
       case "SparkListenerApplicationEnd":
         advice.finished = true;
         note(number(event, "Timestamp"));
         break;
+      case "SparkListenerEnvironmentUpdate":
+        onSettings(object(event, "Spark Properties"));
+        break;
+      case "SparkListenerExecutorRemoved":
+        otherGains.onExecutorRemoved(text(event, "Removed Reason"));
+        break;
       case "SparkListenerStageSubmitted":
-        running.put(keyOf(object(event, "Stage Info")), new Work());
-        if (running.size() > MAX_RUNNING_STAGES) {
-          endStage(running.keySet().iterator().next(), "");
-        }
+        onStageStart(object(event, "Stage Info"), object(event, "Properties"));
         break;
       case "SparkListenerStageCompleted":
-        endStage(
-            keyOf(object(event, "Stage Info")), text(object(event, "Stage Info"), "Stage Name"));
+        onStageEnd(object(event, "Stage Info"));
         break;
       case "SparkListenerTaskEnd":
         onTask(event);
@@ -106,55 +122,78 @@ final class Analysis {
     }
   }
 
-  private void onTask(JsonObject event) {
-    Work stage = running.get(keyOf(event));
-    JsonObject task = object(event, "Task Info");
-    JsonObject read = object(object(event, "Task Metrics"), "Shuffle Read Metrics");
-    note(number(task, "Launch Time"));
-    note(number(task, "Finish Time"));
-    // Otherwise it was killed after its stage's end.
-    for (Work work : stage == null ? List.<Work>of() : List.of(stage, sideBySide)) {
-      work.addTask(
-          text(task, "Host"),
-          number(task, "Launch Time"),
-          number(task, "Finish Time"),
-          number(read, "Fetch Wait Time"),
-          number(read, "Remote Bytes Read"));
+  private void onSettings(JsonObject settings) {
+    hasSettings = true;
+    deployment.onSettings(settings);
+    if (deployment.isInPods() && timeline.wireMbps > 0) {
+      timeline.wireMbps = 0;
+      advice.conditions.add(
+          "--wire-mbps is left out, since the log does not tell which pods shared a node's wire");
     }
   }
 
-  private void endStage(List<Long> key, String name) {
-    Work work = running.remove(key);
-    if (work != null && work.remoteBytes() > 0) {
-      Advice.Stage stage = new Advice.Stage();
-      stage.id = key.get(0);
-      stage.attempt = key.get(1);
-      stage.name = name.lines().findFirst().orElse("");
-      stage.seconds = work.seconds();
-      stage.fetchWaitShare = work.waitShare();
-      stage.remoteBytes = work.remoteBytes();
-      stage.mbpsPerHost = work.mbpsPerHost();
-      stage.secondsSavedOnTwoWires = work.secondsSaved(2, wireMbps);
-      stage.secondsSavedOnFourWires = work.secondsSaved(4, wireMbps);
-      best.add(stage);
-      if (best.size() > maxStages) {
-        best.remove();
-      }
+  private void onStageStart(JsonObject info, JsonObject properties) {
+    Work stage = stageOf(keyOf(info));
+    String description = text(properties, "spark.job.description");
+    String name =
+        (description.isBlank() ? text(info, "Stage Name") : description)
+            .strip()
+            .replaceAll("\\s+", " ");
+    stage.name = name.substring(0, Math.min(MAX_NAME_CHARS, name.length()));
+    stage.isSql = properties.has("spark.sql.execution.id");
+  }
+
+  private void onStageEnd(JsonObject info) {
+    if (!info.has("Failure Reason")
+        && number(info, "Stage Attempt ID") == 0
+        && stageOf(keyOf(info)).endedTasks < number(info, "Number of Tasks")) {
+      advice.warn("Spark has dropped the ends of some tasks, so the figures lack those");
     }
-    if (running.isEmpty()) {
-      advice.remoteBytes += sideBySide.remoteBytes();
-      advice.secondsSavedOnTwoWires += sideBySide.secondsSaved(2, wireMbps);
-      advice.secondsSavedOnFourWires += sideBySide.secondsSaved(4, wireMbps);
-      sideBySide = new Work();
+    endStage(keyOf(info));
+  }
+
+  private void onTask(JsonObject event) {
+    Task task = new Task(event);
+    note(task.launchMillis);
+    note(task.finishMillis);
+    advice.remoteBytes += task.remoteBytes;
+    timeline.add(task);
+    deployment.onTask(task);
+    if (!ended.contains(keyOf(event))) {
+      Work stage = stageOf(keyOf(event));
+      stage.add(task);
+      otherGains.onTask(event, task, stage.isSql);
+    }
+  }
+
+  private Work stageOf(List<Long> key) {
+    if (running.size() > MAX_RUNNING_STAGES) {
+      endStage(running.keySet().iterator().next());
+    }
+    return running.computeIfAbsent(key, any -> new Work());
+  }
+
+  private void endStage(List<Long> key) {
+    ended.add(key);
+    Optional.ofNullable(running.remove(key))
+        .flatMap(work -> work.describe(timeline.wireMbps))
+        .ifPresent(
+            stage -> {
+              stage.id = key.get(0);
+              stage.attempt = key.get(1);
+              best.add(stage);
+            });
+    if (best.size() > maxStages) {
+      best.remove();
     }
   }
 
   private void onRails(JsonObject event) {
     if (number(event, "formatVersion") != FORMAT_VERSION) {
-      advice.damage =
+      advice.warn(
           "its Multirail records are of format "
               + number(event, "formatVersion")
-              + ", which needs a later multirail command";
+              + ", which needs a later multirail command");
       return;
     }
     if (event.has("summary")) {
@@ -189,12 +228,38 @@ final class Analysis {
   }
 
   private Advice finish() {
-    List.copyOf(running.keySet()).forEach(key -> endStage(key, "(unfinished)"));
+    List.copyOf(running.keySet()).forEach(this::endStage);
     advice.seconds = lastMillis == 0 ? 0 : (double) (lastMillis - firstMillis) / 1000;
     advice.stages.addAll(best);
     advice.stages.sort(Collections.reverseOrder(best.comparator()));
     advice.incidents.addAll(incidents.values());
+    timeline.finish(firstMillis, lastMillis);
+    advice.idleSeconds = timeline.idleSeconds;
+    if (!hasSettings) {
+      advice.conditions.add(
+          "the log lacks Spark's settings, so it cannot tell whether the plugin fits");
+    }
+    promise();
+    otherGains.tell(advice, timeline, deployment);
     return advice;
+  }
+
+  private void promise() {
+    Optional<String> obstacle = deployment.obstacle();
+    if (obstacle.isPresent()) {
+      advice.conditions.add("more wires would save nothing: " + obstacle.get());
+      for (Advice.Stage stage : advice.stages) {
+        stage.secondsSavedOnTwoWires = 0;
+        stage.secondsSavedOnFourWires = 0;
+      }
+      return;
+    }
+    advice.secondsSavedOnTwoWires = timeline.secondsSavedOnTwoWires;
+    advice.secondsSavedOnFourWires = timeline.secondsSavedOnFourWires;
+    if (deployment.hasShuffleService() && advice.transfer.isEmpty()) {
+      advice.conditions.add(
+          "it used a shuffle service, so nothing is saved until that is replaced by the plugin's");
+    }
   }
 
   private void note(long millis) {

@@ -24,6 +24,8 @@ final class Events {
       Set.of(
           "SparkListenerApplicationStart",
           "SparkListenerApplicationEnd",
+          "SparkListenerEnvironmentUpdate",
+          "SparkListenerExecutorRemoved",
           "SparkListenerStageSubmitted",
           "SparkListenerStageCompleted",
           "SparkListenerTaskEnd",
@@ -33,7 +35,10 @@ final class Events {
       Set.of(
           ("App Name,App ID,Timestamp,Stage Info,Stage ID,Stage Attempt ID,Stage Name,Task Info,"
                   + "Launch Time,Finish Time,Host,Task Metrics,Shuffle Read Metrics,Fetch Wait Time,"
-                  + "Remote Bytes Read,formatVersion,summary,transfer")
+                  + "Remote Bytes Read,formatVersion,summary,transfer,App Attempt ID,Spark Properties,"
+                  + "Properties,spark.job.description,spark.sql.execution.id,Number of Tasks,Failure Reason,"
+                  + "Removed Reason,Shuffle Write Metrics,Shuffle Records Written,Total Records Read,"
+                  + String.join(",", Deployment.SETTINGS))
               .split(","));
 
   /** Our own records are of bounded size. */
@@ -46,6 +51,8 @@ final class Events {
     JsonReader json = new JsonReader(new InputStreamReader(in, UTF_8));
     // Which allows one object after another.
     json.setStrictness(Strictness.LENIENT);
+    // A plan nests deeper with each join.
+    json.setNestingLimit(Integer.MAX_VALUE);
     while (json.peek() != JsonToken.END_DOCUMENT) {
       json.beginObject();
       if (!json.nextName().equals("Event")) {

@@ -8,11 +8,14 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,6 +27,12 @@ import org.xerial.snappy.SnappyInputStream;
 final class LogFiles {
   private static final String ROLLING = "eventlog_v2_";
   private static final Pattern PART = Pattern.compile("events_(\\d{1,18})_.*");
+
+  /** Databricks writes this file, and rolls it into one with the time in its name. */
+  private static final String DATABRICKS = "eventlog";
+
+  private static final Pattern DATABRICKS_PART =
+      Pattern.compile(DATABRICKS + "(-\\d{4}-[-\\d]+(\\.gz)?)?");
   private static final byte[] FIRST_BYTES = "{\"Event\":".getBytes(UTF_8);
 
   final Path path;
@@ -32,16 +41,43 @@ final class LogFiles {
     this.path = path;
   }
 
-  /** The log itself, or those in a folder such as {@code spark.eventLog.dir}. */
+  /**
+   * The log itself, or those in a folder such as {@code spark.eventLog.dir} and in its subfolders.
+   */
   static List<LogFiles> under(Path path) throws IOException {
-    if (!Files.isDirectory(path) || isRolling(path)) {
-      Files.readAttributes(path, BasicFileAttributes.class);
+    Files.readAttributes(path, BasicFileAttributes.class);
+    if (!Files.isDirectory(path) || !Files.isReadable(path) || isRolling(path)) {
       return List.of(new LogFiles(path));
     }
-    return entriesOf(path).stream()
-        .filter(entry -> !nameOf(entry).startsWith("."))
-        .map(LogFiles::new)
-        .collect(toList());
+    List<LogFiles> logs = new ArrayList<>();
+    for (Path entry : entriesOf(path)) {
+      if (!nameOf(entry).startsWith(".")) {
+        // A link may lead nowhere, or round in a circle.
+        logs.addAll(
+            Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)
+                ? under(entry)
+                : List.of(new LogFiles(entry)));
+      }
+    }
+    return logs;
+  }
+
+  /** Whether reading it could wait for ever. */
+  boolean isPipeOrDevice() {
+    return Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path);
+  }
+
+  /** What the parts of a log lack. */
+  static Optional<String> gapIn(List<Path> parts) {
+    if (isCompacted(parts.get(0))) {
+      return Optional.of(
+          "Spark has compacted it, so the figures lack the jobs that had ended by then");
+    }
+    Path last = parts.get(parts.size() - 1);
+    long missing = isPart(last) ? indexOf(last) - parts.size() : 0;
+    return missing > 0
+        ? Optional.of("it lacks " + missing + " of its files, and so do the figures")
+        : Optional.empty();
   }
 
   /** In order. A compacted file stands for all before it. */
@@ -49,13 +85,18 @@ final class LogFiles {
     if (!Files.isDirectory(path)) {
       return List.of(path);
     }
-    List<Path> parts = entriesOf(path).stream().filter(LogFiles::isPart).collect(toList());
+    List<Path> files = entriesOf(path).stream().filter(Files::isRegularFile).collect(toList());
+    if (files.stream().anyMatch(LogFiles::isDatabricksPart)) {
+      return files.stream()
+          .filter(LogFiles::isDatabricksPart)
+          .sorted(Comparator.comparing(part -> nameOf(part).equals(DATABRICKS)))
+          .collect(toList());
+    }
+    List<Path> parts = files.stream().filter(LogFiles::isPart).collect(toList());
     if (parts.isEmpty()) {
       throw new UnsupportedException("it is a folder with no events_ file in it");
     }
-    parts.sort(
-        Comparator.<Path>comparingLong(part -> Long.parseLong(nameOf(part).split("_", 3)[1]))
-            .thenComparing(LogFiles::isCompacted));
+    parts.sort(Comparator.comparingLong(LogFiles::indexOf).thenComparing(LogFiles::isCompacted));
     int first =
         IntStream.range(0, parts.size()).filter(i -> isCompacted(parts.get(i))).max().orElse(0);
     return parts.subList(first, parts.size());
@@ -105,7 +146,19 @@ final class LogFiles {
 
   private static boolean isRolling(Path folder) throws IOException {
     return nameOf(folder).startsWith(ROLLING)
-        || entriesOf(folder).stream().anyMatch(LogFiles::isPart);
+        || entriesOf(folder).stream()
+            .filter(Files::isRegularFile)
+            .anyMatch(
+                file ->
+                    isPart(file) || (isDatabricksPart(file) && !nameOf(file).equals(DATABRICKS)));
+  }
+
+  private static boolean isDatabricksPart(Path file) {
+    return DATABRICKS_PART.matcher(nameOf(file)).matches();
+  }
+
+  private static long indexOf(Path part) {
+    return Long.parseLong(nameOf(part).split("_", 3)[1]);
   }
 
   private static boolean isPart(Path file) {
