@@ -1,6 +1,5 @@
 package io.multirail.benchmarks.read;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.multirail.benchmarks.TeraGen;

@@ -1,6 +1,5 @@
 package io.multirail.rdma.builtin;
 
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 

@@ -1,6 +1,5 @@
 package io.multirail.rdma.verbs;
 
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.net.InetAddress;

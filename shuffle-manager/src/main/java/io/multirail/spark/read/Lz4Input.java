@@ -113,13 +113,13 @@ final class Lz4Input extends InputStream {
             && bytes >= 0
             && bytes <= 1024 << (token & 0xF));
     check(
-        stored || bytes == 0
+        (stored || bytes == 0)
             ? packedBytes == bytes
             : packedBytes > 0 && packedBytes <= 2 * bytes + HEADER_BYTES);
 
     ByteBuffer body = take(own, packedBytes);
-    int start = body.position();
-    body.position(start + packedBytes);
+    int start = body.arrayOffset() + body.position();
+    body.position(body.position() + packedBytes);
     if (stored || bytes == 0) {
       show(body.array(), start, bytes, hash);
       return;

@@ -1,6 +1,5 @@
 package io.multirail.spark.jobs;
 
-
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;

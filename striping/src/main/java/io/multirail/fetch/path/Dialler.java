@@ -1,6 +1,5 @@
 package io.multirail.fetch.path;
 
-
 import io.multirail.fetch.connection.FetchConnection;
 import io.multirail.fetch.shared.ConnectionBudget;
 import io.multirail.fetch.shared.ConnectionBudget.Need;
