@@ -97,7 +97,6 @@ final class YarnServiceIT extends InLab {
             "push.minShuffleSizeToWait=1",
             "push.maxBlockSizeToPush=16m",
             "push.finalize.timeout=60s",
-            "reduceLocality.enabled=false",
             "service.fetch.rdd.enabled=true")
         .forEach(setting -> submit.args("--conf", "spark.shuffle." + setting));
     submit.args(
@@ -110,7 +109,7 @@ final class YarnServiceIT extends InLab {
     // Pushes go on after their tasks have ended.
     long pushed = job.run("write").get("pushedBytes") + job.run("awaitRelease").get("pushedBytes");
     Traffic excluded = Traffic.sentBy(fabric.nics(Fabric.MANAGEMENT));
-    Job.Moved read = job.run("read").withNothingRepeated();
+    Job.Moved read = job.run("readEverywhere").withNothingRepeated();
     Job.Moved cache = job.run("readCache").withNothingRepeated();
 
     assertThat(pushed).isGreaterThan(32 * MIB);

@@ -1,5 +1,6 @@
 package io.multirail.spark.service.job;
 
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -94,6 +95,21 @@ final class RandomShuffle {
                 })
             .collect();
     sums.forEach(sum -> check(spark.parallelize(List.of(sum), 1)));
+  }
+
+  /**
+   * Each task reads all partitions, since Spark sends a reducer to the host that merged its own.
+   */
+  void readEverywhere() throws ReflectiveOperationException {
+    ShuffleHandle handle = shuffleHandle();
+    tasks(MAPS)
+        .map(
+            task ->
+                IntStream.range(0, BATCH_READERS)
+                    .mapToLong(reader -> sumOfRange(handle, reader))
+                    .sum())
+        .collect()
+        .forEach(sum -> check(spark.parallelize(List.of(sum), 1)));
   }
 
   /** As Spark SQL reads coalesced partitions. */

@@ -43,6 +43,7 @@ public final class ServiceJob extends SparkListener {
           case "write" -> shuffle.write();
           case "awaitRelease" -> job.awaitRelease();
           case "read" -> shuffle.read();
+          case "readEverywhere" -> shuffle.readEverywhere();
           case "cache" -> shuffle.cacheOnDisk();
           case "readCache" -> shuffle.readCache();
           case "readInBatches" -> shuffle.readInBatches();
