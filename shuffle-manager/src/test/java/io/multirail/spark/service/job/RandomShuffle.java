@@ -1,6 +1,5 @@
 package io.multirail.spark.service.job;
 
-
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
