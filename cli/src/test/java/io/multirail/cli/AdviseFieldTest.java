@@ -102,6 +102,16 @@ class AdviseFieldTest {
   }
 
   @Test
+  void aFirstFileThatCannotBeReadCostsOnlyItself() throws IOException {
+    write("eventlog_v2_a/events_1_a.compact", List.of("in a codec that its name does not tell"));
+    write("eventlog_v2_a/events_2_a", new MadeUpLog().stage(100, 1).end());
+
+    assertThat(Run.of("advise %s", folder).out())
+        .startsWith("1 of 1 applications")
+        .contains("events_1_a.compact is cut short or damaged");
+  }
+
+  @Test
   void aDatabricksFolderIsOneApplication() throws IOException {
     List<String> events = new MadeUpLog().stage(100, 1).end();
     Path logs =

@@ -41,6 +41,9 @@ final class Analysis {
   /** Tasks that are killed may end after their stage. */
   private final Set<List<Long>> ended = Collections.newSetFromMap(new LruMap<>(MAX_RUNNING_STAGES));
 
+  /** By their ids. An adaptive query's stages are all named after Spark's own thread pool. */
+  private final Map<String, String> queryNames = new LruMap<>(MAX_RUNNING_STAGES);
+
   private final PriorityQueue<Advice.Stage> best =
       new PriorityQueue<>(
           Comparator.<Advice.Stage>comparingDouble(stage -> stage.secondsSavedOnFourWires)
@@ -68,7 +71,7 @@ final class Analysis {
       } catch (IOException | RuntimeException | SnappyError | OutOfMemoryError e) {
         // A codec allocates whatever a damaged length says.
 
-        if (!analysis.anyEvent) {
+        if (!analysis.anyEvent && part.equals(parts.get(parts.size() - 1))) {
           String detail =
               e.getClass().getSimpleName()
                   + ": "
@@ -108,6 +111,9 @@ final class Analysis {
       case "SparkListenerExecutorRemoved":
         otherGains.onExecutorRemoved(text(event, "Removed Reason"));
         break;
+      case Events.QUERY_START:
+        queryNames.put(text(event, "executionId"), brief(text(event, "description")));
+        break;
       case "SparkListenerStageSubmitted":
         onStageStart(object(event, "Stage Info"), object(event, "Properties"));
         break;
@@ -135,11 +141,10 @@ final class Analysis {
   private void onStageStart(JsonObject info, JsonObject properties) {
     Work stage = stageOf(keyOf(info));
     String description = text(properties, "spark.job.description");
-    String name =
-        (description.isBlank() ? text(info, "Stage Name") : description)
-            .strip()
-            .replaceAll("\\s+", " ");
-    stage.name = name.substring(0, Math.min(MAX_NAME_CHARS, name.length()));
+    String place =
+        queryNames.getOrDefault(
+            text(properties, "spark.sql.execution.id"), text(info, "Stage Name"));
+    stage.name = brief(description.isBlank() ? place : description);
     stage.isSql = properties.has("spark.sql.execution.id");
   }
 
@@ -267,6 +272,11 @@ final class Analysis {
       firstMillis = Math.min(firstMillis, millis);
       lastMillis = Math.max(lastMillis, millis);
     }
+  }
+
+  private static String brief(String name) {
+    String line = name.strip().replaceAll("\\s+", " ");
+    return line.substring(0, Math.min(MAX_NAME_CHARS, line.length()));
   }
 
   private static List<Long> keyOf(JsonObject stage) {

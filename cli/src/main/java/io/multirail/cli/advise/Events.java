@@ -20,6 +20,9 @@ import java.util.function.BiConsumer;
 final class Events {
   static final String RAILS = "io.multirail.spark.internal.RailsEvent";
 
+  static final String QUERY_START =
+      "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart";
+
   private static final Set<String> WANTED_EVENTS =
       Set.of(
           "SparkListenerApplicationStart",
@@ -29,6 +32,7 @@ final class Events {
           "SparkListenerStageSubmitted",
           "SparkListenerStageCompleted",
           "SparkListenerTaskEnd",
+          QUERY_START,
           RAILS);
 
   private static final Set<String> WANTED_MEMBERS =
@@ -38,6 +42,7 @@ final class Events {
                   + "Remote Bytes Read,formatVersion,summary,transfer,App Attempt ID,Spark Properties,"
                   + "Properties,spark.job.description,spark.sql.execution.id,Number of Tasks,Failure Reason,"
                   + "Removed Reason,Shuffle Write Metrics,Shuffle Records Written,Total Records Read,"
+                  + "executionId,description,"
                   + String.join(",", Deployment.SETTINGS))
               .split(","));
 

@@ -24,13 +24,12 @@ import picocli.CommandLine.Parameters;
     description = "Compares the predictions of multirail advise with runs on more wires.")
 final class AdviseCommand implements Callable<Integer> {
   private static final int MOST_WIRES = 4;
-  private static final int UNSHAPED_MBPS = 10_000;
 
   @Parameters(paramLabel = "JOB", description = "Any of: ${COMPLETION-CANDIDATES}.")
   private List<Job> jobs = List.of(Job.TERASORT, Job.TPCH);
 
-  @Option(names = "--mbps", description = "Of each wire.")
-  private int mbps = 50;
+  @Option(names = "--mbps", split = ",", description = "Of each wire.")
+  private List<Integer> speeds = List.of(50, 800);
 
   @Mixin private final JobSizes sizes = new JobSizes();
   @Mixin private final SparkOptions spark = new SparkOptions();
@@ -49,7 +48,9 @@ final class AdviseCommand implements Callable<Integer> {
     }
 
     double predicted(String wires) {
-      return seconds - advice.get("secondsSavedOn" + wires + "Wires").getAsDouble();
+      return seconds
+          - advice.get("secondsSavedOn" + wires + "Wires").getAsDouble()
+          - advice.get("secondsSavedByWriter").getAsDouble();
     }
   }
 
@@ -58,24 +59,25 @@ final class AdviseCommand implements Callable<Integer> {
     List<String> rows = new ArrayList<>();
     try (JobBench bench = new JobBench(MOST_WIRES, false, spark, sizes)) {
       for (Job job : jobs) {
-        Outcome stock = run(bench, job, Contender.STOCK, 1, mbps);
-        double two = run(bench, job, Contender.MULTIRAIL, 2, mbps).seconds;
-        double four = run(bench, job, Contender.MULTIRAIL, MOST_WIRES, mbps).seconds;
-        Outcome busy = run(bench, job, Contender.STOCK, 1, UNSHAPED_MBPS);
-        rows.add(
-            String.format(
-                Locale.ROOT,
-                "| %s | %.1f | %s | %s | %.1f%% |",
-                job.title,
-                stock.seconds,
-                compared(stock.predicted("Two"), two),
-                compared(stock.predicted("Four"), four),
-                100 * (1 - busy.predicted("Four") / busy.seconds)));
+        for (int mbps : speeds) {
+          Outcome stock = run(bench, job, Contender.STOCK, 1, mbps);
+          double two = run(bench, job, Contender.MULTIRAIL, 2, mbps).seconds;
+          double four = run(bench, job, Contender.MULTIRAIL, MOST_WIRES, mbps).seconds;
+          rows.add(
+              String.format(
+                  Locale.ROOT,
+                  "| %s | %d | %.1f | %s | %s |",
+                  job.title,
+                  mbps,
+                  stock.seconds,
+                  compared(stock.predicted("Two"), two),
+                  compared(stock.predicted("Four"), four)));
+        }
       }
     }
-    System.out.printf("%n%s; `%s --mbps %d`.%n%n", spark, sizes, mbps);
+    System.out.printf("%n%s; `%s`.%n%n", spark, sizes);
     System.out.println(
-        "| Job | One wire, s | Two: predicted, measured | Four: predicted, measured | Gain predicted from an unshaped run |");
+        "| Job | Mbit/s | One wire, s | Two: predicted, measured | Four: predicted, measured |");
     System.out.println("|---|---|---|---|---|");
     rows.forEach(System.out::println);
     return 0;

@@ -3,15 +3,14 @@ package io.multirail.lab.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.multirail.lab.Command;
-import io.multirail.lab.Project;
 import io.multirail.lab.Running;
+import io.multirail.lab.TestJobs;
 import io.multirail.lab.net.Lab;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.spi.ToolProvider;
 
 /** A running {@code ServiceJob}, which checks its own results. It ends with the lab. */
 final class Job {
@@ -58,12 +57,7 @@ final class Job {
    * @param submit {@code spark-submit} with its options
    */
   Job(Lab lab, Command submit) {
-    // The job is compiled with the shuffle manager's tests, which have Spark on their path.
-    Path jar = lab.directory().resolve("job.jar");
-    Path classes = Project.root().resolve("shuffle-manager/target/test-classes");
-    String[] pack = {"cf", "" + jar, "-C", "" + classes, "io/multirail/spark/service/job"};
-    assertThat(ToolProvider.findFirst("jar").orElseThrow().run(System.out, System.err, pack))
-        .isZero();
+    Path jar = TestJobs.pack(lab, "io/multirail/spark/service/job");
     driver =
         submit
             .args("--class", "io.multirail.spark.service.job.ServiceJob", jar, lab.directory())
