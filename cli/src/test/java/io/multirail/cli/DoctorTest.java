@@ -96,6 +96,32 @@ class DoctorTest {
   }
 
   @Test
+  void itSaysWhetherTheJobsAddressOutlastsAnyOneCable() throws IOException {
+    MadeUpHost host =
+        new MadeUpHost(folder, 1)
+            .ethernet("eth0", 1000, 1)
+            .ethernet("eth1", 1000, 0)
+            .address("eth1", "10.1.0.77/24");
+    host.address("eth1", "fe80::77/64").file("proc/sys/net/ipv4/conf/all/arp_ignore", "0");
+    String options = "--address 10.1.0.1";
+    assertThat(doctor(host, options).out())
+        .contains("has only this cable", "ignore_routes_with_linkdown=1");
+
+    host.file("proc/sys/net/ipv4/conf/all/ignore_routes_with_linkdown", "1");
+    assertThat(doctor(host, options).out())
+        .contains("outlasts any one cable: eth1 is in its subnet");
+    host.file("proc/sys/net/ipv4/conf/eth1/arp_ignore", "1");
+    assertThat(doctor(host, options).out()).contains("has only this cable");
+
+    MadeUpHost bonded =
+        new MadeUpHost(folder, 1)
+            .ethernet("eth0", 1000, 0)
+            .ethernet("eth1", 1000, 0)
+            .bond("bond0", "active-backup 1", 1, "eth0", "eth1");
+    assertThat(doctor(bonded, options).out()).contains("bond0 is a bond of [eth0, eth1]");
+  }
+
+  @Test
   void sparksOwnFileIsReadAsSparkReadsIt() throws IOException {
     Path file =
         Files.writeString(

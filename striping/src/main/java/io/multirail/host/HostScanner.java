@@ -86,7 +86,7 @@ final class HostScanner {
     copy(root.resolve(KERNEL));
     copy(root.resolve(MAX_NEIGHBOURS));
     KernelFiles.list(root.resolve(IPV4))
-        .forEach(nic -> copy(nic, "arp_ignore arp_filter rp_filter"));
+        .forEach(nic -> copy(nic, "arp_ignore arp_filter rp_filter ignore_routes_with_linkdown"));
     table(ROUTES);
     table(ROUTES_6);
     table(ARP);

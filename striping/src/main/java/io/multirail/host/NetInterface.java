@@ -177,13 +177,24 @@ public final class NetInterface {
     NetInterface bottom = layers.get(layers.size() - 1);
     String function = bottom.files.text("device/physfn");
     if (function.isEmpty()) {
-      return bottom;
+      return host.isKubernetesPod() ? bottom.firstOnSameParent() : bottom;
     }
     // Virtual functions share their physical function's port, which a container may not see.
     return host.interfacesOn(function).stream()
         .filter(other -> other.portIndex() == bottom.portIndex() && other.below().isEmpty())
         .min(Comparator.comparing(other -> !other.device().equals(function)))
         .orElse(bottom);
+  }
+
+  /** A pod does not see the parent of its macvlans, only its number on the node. */
+  private NetInterface firstOnSameParent() {
+    OptionalInt parent = files.number("iflink");
+    return parent.isEmpty() || !isVirtualCable()
+        ? this
+        : host.interfaces().stream()
+            .filter(other -> other.isVirtualCable() && other.files.number("iflink").equals(parent))
+            .findFirst()
+            .orElse(this);
   }
 
   /** The speed of the port under it, if that tells. */
@@ -272,7 +283,8 @@ public final class NetInterface {
         .collect(toUnmodifiableList());
   }
 
-  private List<NetInterface> members() {
+  /** Of a bond. */
+  public List<NetInterface> members() {
     return files.words("bonding/slaves").stream()
         .map(host::netInterface)
         .collect(toUnmodifiableList());

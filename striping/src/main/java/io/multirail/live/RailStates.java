@@ -63,6 +63,7 @@ final class RailStates {
       rail.maxRateMbps = verdict.rail().map(each -> each.maxRateMbps).orElse(0);
       rail.expectedShare = verdict.expectedShare;
       rail.faulty = verdict.losesCapacity();
+      rail.carriesJobAlone(choice.jobCables.filter(job -> job.dependOn(verdict.port)).isPresent());
       all.add(rail);
     }
     note(all, open, cause);
@@ -101,6 +102,7 @@ final class RailStates {
       copy.maxRateMbps = rail.maxRateMbps;
       copy.expectedShare = rail.expectedShare;
       copy.faulty = rail.faulty;
+      copy.carriesJobAlone(rail.carriesJobAlone());
       copy.inTrouble = rail.faulty || rail.state == RailState.FAILED;
       byName.put(rail.name, copy);
     }

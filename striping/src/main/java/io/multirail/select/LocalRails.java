@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Which of a host's ports one process uses: a pure function of the host and the settings. */
 public final class LocalRails {
@@ -35,8 +36,15 @@ public final class LocalRails {
   /** It has a further say for each peer. */
   public final Protection protection;
 
+  public final Optional<JobCables> jobCables;
+
   private LocalRails(
-      List<Verdict> verdicts, HostDescription host, Settings settings, Protection protection) {
+      List<Verdict> verdicts,
+      HostDescription host,
+      Settings settings,
+      Protection protection,
+      @Nullable JobAddress way) {
+    jobCables = Optional.ofNullable(way).flatMap(job -> JobCables.under(job, host));
     this.protection = protection;
     this.verdicts = verdicts;
     this.host = host;
@@ -78,7 +86,7 @@ public final class LocalRails {
     rails.forEach((port, rail) -> verdicts.put(port, judge(port, rail, paths, protection)));
 
     List<Verdict> inOrder = ports.stream().map(verdicts::get).collect(toUnmodifiableList());
-    return new LocalRails(inOrder, host, settings, protection);
+    return new LocalRails(inOrder, host, settings, protection, way);
   }
 
   private static List<CandidatePort> usedAmong(List<CandidatePort> usable, Settings settings) {

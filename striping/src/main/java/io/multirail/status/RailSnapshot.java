@@ -58,6 +58,8 @@ public class RailSnapshot implements Serializable {
   public long failoverStartMillis;
   public long failoverEndMillis;
 
+  private boolean jobsOnlyWay;
+
   public RailSnapshot() {}
 
   public RailSnapshot(String name, String kind, RailState state, Cause reason) {
@@ -73,6 +75,15 @@ public class RailSnapshot implements Serializable {
         || faulty
         || reason.code == Code.HELD_BACK
         || fetchedBytes + servedBytes > 0;
+  }
+
+  /** Whether the job's own RPC has no other cable than this port's. It is not logged. */
+  public boolean carriesJobAlone() {
+    return jobsOnlyWay;
+  }
+
+  public void carriesJobAlone(boolean value) {
+    jobsOnlyWay = value;
   }
 
   /** Adds what a rail has counted between two snapshots. */

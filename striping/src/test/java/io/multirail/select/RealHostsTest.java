@@ -203,6 +203,23 @@ class RealHostsTest {
   }
 
   @Test
+  void twoMacvlansOnOneParentAreOneRailInAPodToo() {
+    for (int n = 1; n <= 3; n++) {
+      host.stacked("net" + n, "", n)
+          .net("net" + n, "ifindex", "1" + n)
+          .net("net" + n, "iflink", n < 3 ? "2" : "3");
+    }
+    HostDescription pod =
+        host.describe().with(Map.of("proc/self/environ/KUBERNETES_SERVICE_HOST", "10.96.0.1"));
+
+    assertThat(
+            shares(
+                LocalRails.choose(
+                    pod, settings("include=net*"), new ProcessFacts(0, Optional.empty(), false))))
+        .containsExactly("net1 50%", "net3 50%");
+  }
+
+  @Test
   void aPodThatSharesACardFindsItsInterfaceByTheGidsAddress() {
     host.stacked("eth0", "", 9).net("eth0", "ifindex", "3").net("eth0", "iflink", "41");
     host.stacked("net1", "", 2).net("net1", "ifindex", "4").net("net1", "iflink", "2");

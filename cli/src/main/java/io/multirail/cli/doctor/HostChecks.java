@@ -1,6 +1,7 @@
 package io.multirail.cli.doctor;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import io.multirail.cli.host.HostRails;
 import io.multirail.host.NetInterface;
@@ -11,6 +12,7 @@ import io.multirail.rail.Cause.Code;
 import io.multirail.rail.Rail;
 import io.multirail.rail.RailKind;
 import io.multirail.rail.RailState;
+import io.multirail.select.JobCables;
 import io.multirail.select.Verdict;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +39,7 @@ final class HostChecks {
     checks.rails();
     checks.settings();
     checks.memlock();
+    host.choice.jobCables.ifPresent(checks::jobCables);
     for (Verdict verdict : host.choice.verdicts) {
       checks.port(verdict);
       if (verdict.state == RailState.USED) {
@@ -68,6 +71,29 @@ final class HostChecks {
       String fix = "correct the name, unless it is meant for other hosts";
       findings.add(Finding.warning("settings", host.name(), warning, fix));
     }
+  }
+
+  /** Where that cable is one rail of several, an operator may well think it safe to pull. */
+  private void jobCables(JobCables job) {
+    List<Verdict> used =
+        host.choice.verdicts.stream()
+            .filter(verdict -> verdict.state == RailState.USED)
+            .collect(toList());
+    String detail =
+        job.spare
+            .map(how -> "the job's address outlasts any one cable: " + how)
+            .orElse(
+                "the job's own RPC has only this cable, and without it this host's executors are lost");
+    findings.add(
+        used.size() > 1 && used.stream().anyMatch(verdict -> job.dependOn(verdict.port))
+            ? Finding.warning(
+                "job-cable",
+                job.nic.name,
+                detail,
+                "use a bond; or put a second NIC in its subnet, with arp_ignore=0 and\nsysctl -w net.ipv4.conf.all."
+                    + JobCables.SKIP_DEAD_LINKS
+                    + "=1")
+            : Finding.ok("job-cable", job.nic.name, detail));
   }
 
   private void memlock() {

@@ -61,6 +61,18 @@ final class Alarms {
       String why = held.get(0).name + " is " + held.get(0).reason;
       once(Code.HELD_BACK, executor + " keeps data off " + names + ". " + why + "." + OTHERS);
     }
+    for (RailSnapshot rail : executor.rails) {
+      if (rail.carriesJobAlone()
+          && rail.reason.code == Code.FILTERED
+          && before.rail(rail.name).state != RailState.IDLE) {
+        once(
+            List.of(executor.host, rail.name),
+            executor
+                + " has drained "
+                + rail.name
+                + ", but Spark's own RPC has no other cable. Pulling it loses the executors of that host; see docs/run.md.");
+      }
+    }
     if (executor.refusedFile != null) {
       once(
           executor.refusedFile.detail,
