@@ -1,4 +1,5 @@
-# Alert rules for the series of /rails/prometheus. Name this file under rule_files.
+# Alert rules for the series of /rails/prometheus and of the node services' metricsPort.
+# Name this file under rule_files.
 # A drained rail, an executor that has left and a shuffle service that restarts fire none of them.
 groups:
   - name: multirail
@@ -53,5 +54,5 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: Most of the shuffle of {{ $labels.instance }} bypasses the rails
+          summary: Most of the shuffle of {{ $labels.app }} bypasses the rails
           description: The driver's log and the Rails tab give the reason and the fix.

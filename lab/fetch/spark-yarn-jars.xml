@@ -15,6 +15,18 @@
           <artifactId>spark-yarn_2.12</artifactId>
           <version>${project.version}</version>
         </dependency>
+        <!-- As in Spark's distribution: the UI needs its filter behind YARN's proxy. -->
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-yarn-server-web-proxy</artifactId>
+          <version>3.3.4</version>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
         <!-- Left to itself, Maven gives Spark 3.5 an SLF4J too old for its Log4j binding. -->
         <dependency>
           <groupId>org.slf4j</groupId>

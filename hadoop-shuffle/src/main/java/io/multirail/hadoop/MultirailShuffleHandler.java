@@ -81,13 +81,13 @@ public final class MultirailShuffleHandler extends ShuffleHandler {
     outputs =
         new MapOutputs(
             conf, getAuxiliaryLocalPathHandler(), userOfJob, MapOutputs.OwnerCheck.HADOOPS);
+    String host =
+        conf.getSocketAddr(YarnConfiguration.NM_ADDRESS, YarnConfiguration.DEFAULT_NM_ADDRESS, 0)
+            .getHostString();
     engine =
         Engine.builder(settings, security)
             .name("NodeManager " + NetUtils.getLocalHostname())
-            .ownHost(
-                conf.getSocketAddr(
-                        YarnConfiguration.NM_ADDRESS, YarnConfiguration.DEFAULT_NM_ADDRESS, 0)
-                    .getHostString())
+            .ownHost(host)
             .source(outputs)
             .peerTimeout(HadoopSettings.readTimeout(conf))
             .start();
@@ -98,6 +98,7 @@ public final class MultirailShuffleHandler extends ShuffleHandler {
         new ServicePorts(
             new InetSocketAddress(0).getAddress(), engine, NodeManagerPorts.configuredIn(conf));
     ports = advertised;
+    advertised.openMetrics(settings, host);
     // The usual port is Tez's too, whose handler may start after this one. So it is left free until
     // a job comes, before which nobody asks. A recovered job may never be announced again.
     takeUsualPort = () -> advertise(advertised, numbers.get(0));

@@ -41,6 +41,8 @@ public final class Keys {
       declareLive("portRange", "any", PortRange::parse);
   public static final Setting<Integer> SERVICE_PORT =
       declare("servicePort", "0", Values.integer(0, 65_535));
+  public static final Setting<Integer> METRICS_PORT =
+      declare("metricsPort", "0", Values.integer(0, 65_535));
   public static final Setting<Integer> MAX_CONNECTIONS =
       declare("maxConnections", "0", Values.integer(0, 1_000_000));
   public static final Setting<Integer> MAX_OPEN_FILES =

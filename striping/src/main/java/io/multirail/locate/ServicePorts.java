@@ -2,6 +2,8 @@ package io.multirail.locate;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.multirail.config.Keys;
+import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,6 +27,7 @@ public final class ServicePorts implements AutoCloseable {
   private final Set<Integer> reserved;
   private final List<AdvertisementPort> open = new ArrayList<>();
   private final Map<Integer, String> refusals = new TreeMap<>();
+  private @Nullable MetricsPort metrics;
   private boolean closed;
 
   /** It leaves the {@code reserved} ports to other services, which may start later. */
@@ -51,6 +55,22 @@ public final class ServicePorts implements AutoCloseable {
     }
   }
 
+  /** Does nothing unless {@code metricsPort} is set. {@code ownHost} is as the engine has it. */
+  public synchronized void openMetrics(Settings settings, String ownHost) {
+    int port = settings.get(Keys.METRICS_PORT);
+    try {
+      if (port > 0) {
+        String host =
+            ownHost.isEmpty() || ownHost.equals("0.0.0.0")
+                ? InetAddress.getLocalHost().getCanonicalHostName()
+                : ownHost;
+        metrics = new MetricsPort(new InetSocketAddress(address, port), host, engine);
+      }
+    } catch (IOException e) {
+      LOG.warn("Cannot give metrics on metricsPort {}: {}", port, e.toString());
+    }
+  }
+
   /** The first port that was opened. Throws, with the cause for each port, if none was. */
   public synchronized int first() throws IOException {
     if (open.isEmpty()) {
@@ -63,6 +83,10 @@ public final class ServicePorts implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
+    if (metrics != null) {
+      metrics.close();
+      metrics = null;
+    }
     for (AdvertisementPort port : open) {
       try {
         port.close();

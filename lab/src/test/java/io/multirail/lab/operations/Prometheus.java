@@ -12,8 +12,8 @@ import java.time.Duration;
 import java.util.List;
 
 /** A real Prometheus on a host of the lab, with the alert rules that we ship. */
-final class Prometheus {
-  static final Path TEMPLATES = Project.root().resolve("conf-templates/monitoring");
+public final class Prometheus {
+  public static final Path TEMPLATES = Project.root().resolve("conf-templates/monitoring");
 
   private static final Duration LIMIT = Duration.ofMinutes(1);
   private static final String ADDRESS = "127.0.0.1:9090";
@@ -21,18 +21,22 @@ final class Prometheus {
   private final Host host;
 
   Prometheus(Host host, String target) {
-    this.host = host;
-    Path conf =
+    this(
+        host,
         host.lab()
             .save(
                 "prometheus.yml",
-                """
-            global: {scrape_interval: 1s, evaluation_interval: 1s}
-            rule_files: ['%s']
-            scrape_configs:
-              - {job_name: spark, metrics_path: /rails/prometheus, static_configs: [{targets: ['%s']}]}
-            """
-                    .formatted(TEMPLATES.resolve("alerts.yml"), target));
+"""
+global: {scrape_interval: 1s, evaluation_interval: 1s}
+rule_files: ['%s']
+scrape_configs:
+  - {job_name: spark, metrics_path: /rails/prometheus, static_configs: [{targets: ['%s']}]}
+"""
+                    .formatted(TEMPLATES.resolve("alerts.yml"), target)));
+  }
+
+  public Prometheus(Host host, Path conf) {
+    this.host = host;
     Running server =
         host.command(
                 "prometheus",
@@ -48,7 +52,7 @@ final class Prometheus {
   }
 
   /** The labels of each series in the result. */
-  List<JsonObject> query(String expression) {
+  public List<JsonObject> query(String expression) {
     String answer =
         host.curl("--data-urlencode", "query=" + expression, ADDRESS + "/api/v1/query")
             .output(LIMIT);
@@ -62,7 +66,7 @@ final class Prometheus {
         .toList();
   }
 
-  boolean has(String expression) {
+  public boolean has(String expression) {
     return !query(expression).isEmpty();
   }
 

@@ -16,7 +16,9 @@ import io.multirail.lab.hadoop.YarnCluster;
 import io.multirail.lab.net.Fabric;
 import io.multirail.lab.net.Host;
 import io.multirail.lab.net.InLab;
+import io.multirail.lab.net.Nic;
 import io.multirail.lab.net.Traffic;
+import io.multirail.lab.operations.Prometheus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,6 +123,74 @@ final class YarnServiceIT extends InLab {
       assertThat(cache.get(rail)).isGreaterThan(6 * MIB);
     }
     assertThat(excluded.bytes()).isLessThan(2 * MIB);
+    job.finish();
+  }
+
+  @LongRun
+  @Test
+  void oneAlertOutlivesTheExecutorsAndClearsAtTheRepair() throws IOException {
+    Prerequisites.requirePrograms("prometheus", "curl", "jq");
+    Path spark = sparkHome();
+    Fabric fabric = Fabric.withManagement(lab(), 1, 2);
+    Host host = fabric.workers().get(0);
+    Nic pulled = host.nic("rail1");
+    // Hadoop's cluster in one JVM gives no list of applications.
+    YarnCluster.distributed(
+        fabric.master(),
+        Map.of(host, Map.of()),
+        new Site(Site.HADOOP_VERSION)
+            .template("yarn-site-spark.xml")
+            .set(
+                "yarn.nodemanager.aux-services.spark_shuffle.classpath",
+                spark.resolve("yarn/spark-yarn-shuffle.jar") + ":" + Project.sparkJar())
+            .set("spark.shuffle.multirail.metricsPort", 7340)
+            .set(INCLUDE, "rail0,rail1"));
+    Job job =
+        new Job(
+            lab(),
+            submit(fabric.master(), spark)
+                .env("SPARK_LOCAL_IP", "master")
+                .args(
+                    "--conf",
+                    INCLUDE + "=rail0,rail1",
+                    "--conf",
+                    "spark.ui.enabled=true",
+                    "--conf",
+                    "spark.dynamicAllocation.executorIdleTimeout=30s"));
+    job.run("write");
+    lab().save("alerts.yml", Files.readString(Prometheus.TEMPLATES.resolve("alerts.yml")));
+    host.command(
+            Prometheus.TEMPLATES.resolve("yarn-targets"),
+            "master:8088",
+            lab().directory().resolve("spark-on-yarn.json"))
+        .env("no_proxy", "*")
+        .output(Job.LIMIT);
+    Prometheus prometheus =
+        new Prometheus(
+            host,
+            lab()
+                .save(
+                    "prometheus.yml",
+                    "global: {scrape_interval: 1s, evaluation_interval: 1s}\n"
+                        + Files.readString(Prometheus.TEMPLATES.resolve("prometheus-yarn.yml"))));
+    job.run("read");
+
+    pulled.setCarrier(false);
+    Await.until(
+        "the driver tells of it",
+        Job.LIMIT,
+        () -> prometheus.has("multirail_rail_failed{app=~'application_.+',rail='rail1'} == 1"));
+    Await.until("the alert fires", Job.LIMIT, () -> prometheus.has("ALERTS{alertstate='firing'}"));
+    Await.until("no executor is left", Job.LIMIT, () -> prometheus.has("multirail_executors == 0"));
+
+    assertThat(prometheus.query("last_over_time(ALERTS{alertstate='firing'}[5m])"))
+        .singleElement()
+        .asString()
+        .contains("MultirailRailFailed", "rail1");
+    assertThat(prometheus.has("ALERTS{alertstate='firing'}")).isTrue();
+    assertThat(prometheus.has("changes(ALERTS_FOR_STATE[5m]) > 0")).as("it began anew").isFalse();
+    pulled.setCarrier(true);
+    Await.until("the alert clears", Job.LIMIT, () -> !prometheus.has("ALERTS"));
     job.finish();
   }
 

@@ -211,9 +211,10 @@ final class ReleasesIT {
     Command.of("sh", "-c", "promtool check metrics <\"$0\"", series).output(Duration.ofMinutes(1));
     assertThat(series)
         .content()
-        .containsPattern("multirail_block_bytes_total\\{kind=\"replica\",way=\"rails\"} [1-9]")
+        .containsPattern(
+            "multirail_block_bytes_total\\{kind=\"replica\",way=\"rails\",app=\"app-[-\\d]+\"} [1-9]")
         .contains(
-            "multirail_rail_used{executor=\"0\",host=\"127.0.0.1\",rail=\"127.0.0.2\",kind=\"tcp\"} 1");
+            "multirail_rail_used{executor=\"0\",host=\"127.0.0.1\",rail=\"127.0.0.2\",kind=\"tcp\",app=");
   }
 
   @Test

@@ -62,6 +62,7 @@ public final class ServiceRails implements AutoCloseable {
     ports = new ServicePorts(stockAddress.getAddress(), engine, reservedPorts);
     try {
       ServiceDirectory.advertisementPorts(settings, stockAddress.getPort()).forEach(ports::tryOpen);
+      ports.openMetrics(settings, ownHost);
       LOG.info(
           "The shuffle service advertises {} rails on port {}: {}",
           engine.advertisement().rails().size(),

@@ -2,6 +2,7 @@ package io.multirail.spark.ui;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.multirail.spark.report.RailsView;
+import io.multirail.status.RailSeries;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
@@ -37,7 +38,10 @@ public final class RailsTab extends SparkUITab {
     ui.attachTab(tab);
     TextEndpoints.attach(ui, "/rails/json", "application/json", () -> toJson(views.get()));
     TextEndpoints.attach(
-        ui, "/rails/prometheus", PrometheusText.CONTENT_TYPE, () -> PrometheusText.of(views.get()));
+        ui,
+        "/rails/prometheus",
+        RailSeries.CONTENT_TYPE,
+        () -> PrometheusText.of(views.get(), ui.store().applicationInfo().id()));
   }
 
   private static String toJson(RailsView view) {

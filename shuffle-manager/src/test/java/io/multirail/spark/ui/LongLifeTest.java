@@ -80,7 +80,7 @@ final class LongLifeTest {
   /** Those for Prometheus, and those in Spark's metrics system. */
   private List<Long> series() {
     return List.of(
-        PrometheusText.of(monitor.view()).lines().count(),
+        PrometheusText.of(monitor.view(), "app").lines().count(),
         (long) monitor.metrics.metricRegistry().getNames().size());
   }
 
