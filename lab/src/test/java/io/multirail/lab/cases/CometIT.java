@@ -2,6 +2,7 @@ package io.multirail.lab.cases;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.lab.LongRun;
 import io.multirail.lab.cluster.Application;
 import io.multirail.lab.cluster.Comet;
 import io.multirail.lab.cluster.SparkCluster;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 class CometIT extends InLab {
   private static final int QUERY = 9;
 
+  @LongRun
   @Test
   void aQueryOnCometIsStripedAndAnswersAsSparksEngineDoes() {
     Fabric fabric = Fabric.withManagement(lab(), 2, 2);

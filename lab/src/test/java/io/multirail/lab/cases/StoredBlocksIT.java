@@ -24,6 +24,7 @@ class StoredBlocksIT extends InLab {
 
   private Fabric fabric;
 
+  @LongRun
   @Test
   void theyAreStripedAndSurviveADropAndACut() {
     try (Application application = start(true, Map.of())) {

@@ -3,6 +3,7 @@ package io.multirail.lab.operations;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.multirail.lab.LongRun;
 import io.multirail.lab.Result;
 import io.multirail.lab.Running;
 import io.multirail.lab.net.Fabric;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 class PreflightIT extends InLab {
   private static final Duration LIMIT = Duration.ofMinutes(3);
 
+  @LongRun
   @Test
   void oneCommandFindsTheSlowRailAmongEightHosts() {
     Fabric fabric = Fabric.withDriverOnRails(lab(), 8, 2);

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 final class StoredBlockCostIT {
   private static final long BLOCK_MIB = 96;
 
+  @LongRun
   @Test
   void encryptedAndFetchedToDisk() throws IOException {
     check(Submission.onRails(Submission.NEWEST).set("spark.io.encryption.enabled", true));
