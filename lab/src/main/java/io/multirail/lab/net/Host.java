@@ -64,6 +64,11 @@ public final class Host {
     lab.addName(address, name);
   }
 
+  /** Its network namespace, for a tool that {@link #configure} runs. */
+  public Path networkNamespace() {
+    return Path.of("/proc/" + namespace.pid() + "/ns/net");
+  }
+
   /** From 1, in the order in which the lab's hosts were made. */
   int number() {
     return number;
