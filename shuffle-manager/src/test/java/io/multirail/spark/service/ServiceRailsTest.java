@@ -6,13 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
+import io.multirail.config.Settings;
 import io.multirail.engine.Engine;
+import io.multirail.locate.ServicePorts;
 import io.multirail.rail.Cause.Code;
 import io.multirail.security.Security;
 import io.multirail.status.Usage;
 import io.multirail.wire.Advertisement;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -57,6 +64,29 @@ final class ServiceRailsTest {
     assertThat(fetch(red, "1/shuffle_5_7_1").text()).isEmpty();
     assertThat(fetch(red, "1/shuffle_5_7_0_3").text()).isEqualTo("red0red2");
     assertThat(fetch(red, "1/shuffle_5_7_3_5").failure(BLOCK_UNAVAILABLE)).contains("beyond");
+  }
+
+  @Test
+  void aMetricsPortGivesTheHostsRails() throws IOException {
+    fetch(client("red", "red's secret"), FIRST_BLOCK).text();
+    try (Socket reservation = new Socket();
+        ServicePorts ports =
+            new ServicePorts(InetAddress.getLoopbackAddress(), rails.engine, Set.of())) {
+      reservation.setReuseAddress(true);
+      reservation.bind(Node.address(0));
+      int port = reservation.getLocalPort();
+      ports.openMetrics(Settings.of(Map.of("metricsPort", "" + port)), "node\"7");
+
+      try (InputStream page =
+          URI.create("http://127.0.0.1:" + port + "/metrics")
+              .toURL()
+              .openConnection(Proxy.NO_PROXY)
+              .getInputStream()) {
+        assertThat(new String(page.readAllBytes(), UTF_8))
+            .contains("multirail_rail_used{rail=\"127.0.0.2\",kind=\"tcp\",host=\"node\\\"7\"} 1")
+            .containsPattern("multirail_rail_served_bytes_total\\{.*} 4\n");
+      }
+    }
   }
 
   @Test
