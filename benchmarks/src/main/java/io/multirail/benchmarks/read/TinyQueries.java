@@ -7,11 +7,19 @@ import org.apache.spark.sql.SparkSession;
 final class TinyQueries {
   private static final int ROWS = 1000;
 
+  /** Made at first use. In each new one the executors would compile the query again. */
+  private static final class Session {
+    static final SparkSession ONE = SparkSession.builder().getOrCreate().newSession();
+
+    static {
+      ONE.conf().set("spark.sql.shuffle.partitions", "4");
+    }
+  }
+
   private TinyQueries() {}
 
   static void run(int count) {
-    SparkSession sql = SparkSession.builder().getOrCreate().newSession();
-    sql.conf().set("spark.sql.shuffle.partitions", "4");
+    SparkSession sql = Session.ONE;
     for (int query = 0; query < count; query++) {
       long sum = 0;
       for (Row row :
