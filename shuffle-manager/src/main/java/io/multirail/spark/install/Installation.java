@@ -4,6 +4,7 @@ import io.multirail.config.Version;
 import io.multirail.spark.read.Lz4Streams;
 import io.multirail.spark.read.RowReader;
 import io.multirail.spark.read.RowSerializer;
+import io.multirail.spark.read.SharedKryo;
 import io.multirail.spark.registry.DriverLink;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.report.WriterChoice;
@@ -36,6 +37,7 @@ public final class Installation {
   private final Startup startup;
   private final WriterRule writers;
   private final @Nullable Lz4Streams streams;
+  private final SharedKryo kryo = new SharedKryo();
 
   /** {@code isOwn} recognises this installation's environment, which may not exist yet. */
   public Installation(SparkConf conf, boolean isDriver, Predicate<SparkEnv> isOwn) {
@@ -77,6 +79,7 @@ public final class Installation {
       TaskContext task,
       ShuffleReadMetricsReporter metrics,
       Supplier<ShuffleReader<K, C>> make) {
+    shareKryo(shuffle);
     if (writers.takesRows(shuffle)) {
       RowSerializer.putInto(shuffle);
     }
@@ -91,6 +94,7 @@ public final class Installation {
 
   /** A map task's thread calls it once. */
   public WriterChoice chooseWriter(ShuffleDependency<?, ?, ?> shuffle) {
+    shareKryo(shuffle);
     WriterChoice choice = writers.choose(shuffle);
     rails.ledger.countMapTask(choice);
     return choice;
@@ -105,6 +109,12 @@ public final class Installation {
     } finally {
       rails.close();
       RUNNING.compareAndSet(driver, null);
+    }
+  }
+
+  private void shareKryo(ShuffleDependency<?, ?, ?> shuffle) {
+    if (writers.mayBeLean()) {
+      kryo.putInto(shuffle);
     }
   }
 
