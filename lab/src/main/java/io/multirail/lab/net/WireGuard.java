@@ -57,6 +57,24 @@ public final class WireGuard {
         }
       }
     }
+    for (int i = 0; i < hosts.size(); i++) {
+      for (Host peer : hosts.subList(0, i)) {
+        shakeHands(hosts.get(i), Objects.requireNonNull(publicKeys.get(peer)));
+      }
+    }
+  }
+
+  /** Left to the first packets, both ends may begin at once. They then try again only after 5 s. */
+  private static void shakeHands(Host host, String peerKey) {
+    host.command("wg", "set", DEVICE, "peer", peerKey, "persistent-keepalive", 1).output(LIMIT);
+    Await.until(
+        "WireGuard has a session",
+        LIMIT,
+        () ->
+            !host.command("wg", "show", DEVICE, "latest-handshakes")
+                .output(LIMIT)
+                .contains(peerKey + "\t0"));
+    host.command("wg", "set", DEVICE, "peer", peerKey, "persistent-keepalive", "off").output(LIMIT);
   }
 
   public static void divert(List<Host> hosts, boolean intoTunnel) {
