@@ -76,10 +76,13 @@ final class DriverRole {
     if (!plan.driverReports() && plan.obstacle.isEmpty()) {
       rails.countOnly(env);
     }
-    SparkEvents events = new SparkEvents(monitor, this::totals, registry::remove);
+    boolean records = plan.obstacle.isEmpty() && context.eventLogger().isDefined();
+    // Only a stage's record needs all of its reports at the stage's end.
+    Runnable awaitReports = records ? this::totals : () -> {};
+    SparkEvents events = new SparkEvents(monitor, awaitReports, registry::remove);
     LiveListenerBus bus = context.listenerBus();
     bus.addToQueue(events, "multirail");
-    if (plan.obstacle.isEmpty() && context.eventLogger().isDefined()) {
+    if (records) {
       EventLogWriter log = new EventLogWriter(context.eventLogger().get(), bus::post, events);
       bus.addToEventLogQueue(log);
       monitor.recordTo(log::write);
