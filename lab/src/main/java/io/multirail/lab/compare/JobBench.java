@@ -5,6 +5,7 @@ import io.multirail.lab.cluster.SlowDisk;
 import io.multirail.lab.cluster.SparkCluster;
 import io.multirail.lab.cluster.SparkOptions;
 import io.multirail.lab.net.Fabric;
+import io.multirail.lab.net.Host;
 import io.multirail.lab.net.Lab;
 import io.multirail.lab.net.Nic;
 import java.nio.file.Path;
@@ -37,6 +38,8 @@ final class JobBench implements AutoCloseable {
           .workers()
           .forEach(
               worker -> disks.add(new SlowDisk(worker, DISK_MIB, (long) sizes.cacheMib << 20)));
+    } else if (sizes.onDisk) {
+      fabric.workers().forEach(this::shuffleOnDisk);
     }
     cluster = spark.startCluster(fabric);
   }
@@ -78,6 +81,14 @@ final class JobBench implements AutoCloseable {
   @Override
   public void close() {
     lab.close();
+  }
+
+  /** The mount is the worker's own, and ends with it. */
+  private void shuffleOnDisk(Host worker) {
+    Path folder = lab.scratch().resolve(worker.name());
+    Path onDisk = lab.directory().resolve(worker.name() + "-disk");
+    worker.command("mkdir", "-p", folder, onDisk).output(Duration.ofMinutes(1));
+    worker.command("mount", "--bind", onDisk, folder).output(Duration.ofMinutes(1));
   }
 
   private int partitions() {

@@ -26,6 +26,11 @@ final class JobSizes {
   int cacheMib;
 
   @Option(
+      names = "--on-disk",
+      description = "Shuffle files lie on the checkout's file system, and not in memory.")
+  boolean onDisk;
+
+  @Option(
       names = "--all-conf",
       paramLabel = "KEY=VALUE",
       description = "A further Spark setting for every contender.")
@@ -53,6 +58,7 @@ final class JobSizes {
         + " --queries "
         + numbers
         + (cacheMib > 0 ? " --cold-disk " + cacheMib : "")
+        + (onDisk ? " --on-disk" : "")
         + conf.entrySet().stream()
             .map(entry -> " --all-conf " + entry)
             .collect(Collectors.joining());
