@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from py4j.java_gateway import get_field
 from pyspark.sql import SparkSession, functions as F
 
 ROWS = 400_000
@@ -24,5 +25,6 @@ assert pairs.groupByKey(4).mapValues(sum).collectAsMap() == expected
 totals = spark._jvm.io.multirail.spark.MultirailShuffleManager.totals()
 print(totals.toString())
 assert totals.fallbackBytes() == 0
-assert all(totals.traffic(rail).fetchedBytes() > 0 for rail in ("127.0.0.2", "127.0.0.3"))
+for rail in ("127.0.0.2", "127.0.0.3"):
+    assert get_field(totals.rail(rail), "fetchedBytes") > 0
 spark.stop()
