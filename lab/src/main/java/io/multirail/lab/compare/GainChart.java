@@ -13,7 +13,7 @@ final class GainChart {
   private static final int RIGHT = 736;
   private static final int TOP = 84;
   private static final int BOTTOM = 364;
-  private static final double LEAST_MBPS = 35;
+  private static final double LEAST_MBPS = 45;
   private static final double MOST_MBPS = 2300;
   private static final double LEAST_GAIN = 0.8;
   private static final double MOST_GAIN = 2.1;
@@ -64,7 +64,9 @@ final class GainChart {
     for (int mbps = 50; mbps < MOST_MBPS; mbps *= 2) {
       draw("<text x='%.0f' y='%d'>%d</text>", x(mbps), BOTTOM + 18, mbps);
     }
-    draw("<text x='380' y='%d'>Mbit/s of one wire, per core</text>", BOTTOM + 40);
+    draw(
+        "<text x='380' y='%d'>Mbit/s of one wire, per core, in a large cluster</text>",
+        BOTTOM + 40);
   }
 
   private void drawNodeType(int gbps, int cores) {

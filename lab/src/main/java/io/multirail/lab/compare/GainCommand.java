@@ -20,11 +20,14 @@ import picocli.CommandLine.Parameters;
 final class GainCommand implements Callable<Integer> {
   private static final int RAILS = 2;
 
+  /** Of a shuffle's bytes. In a large cluster all cross the wires, which must be faster by that. */
+  private static final double REMOTE_SHARE = 1 - 1.0 / JobBench.WORKERS;
+
   @Parameters(paramLabel = "JOB", description = "Any of: ${COMPLETION-CANDIDATES}.")
   private List<Job> jobs = List.of(Job.TERASORT, Job.TPCH, Job.TPCH_COMET);
 
   @Option(names = "--mbps", split = ",", description = "The speeds of each of the two rails.")
-  private List<Integer> speeds = List.of(50, 150, 450, 1600);
+  private List<Integer> speeds = List.of(50, 150, 400, 800);
 
   @Option(names = "--warmups", description = "Unmeasured runs in each application.")
   private int warmups = 2;
@@ -74,7 +77,8 @@ final class GainCommand implements Callable<Integer> {
           if (turn.contender == Contender.STOCK) {
             stockSeconds[run] = seconds;
           } else if (run >= warmups) {
-            chart.add(job, runs.get(run).mbps / coresPerWorker, stockSeconds[run] / seconds);
+            double mbpsPerCore = runs.get(run).mbps / coresPerWorker / REMOTE_SHARE;
+            chart.add(job, mbpsPerCore, stockSeconds[run] / seconds);
           }
         });
   }
