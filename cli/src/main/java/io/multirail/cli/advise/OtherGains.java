@@ -41,22 +41,15 @@ final class OtherGains {
 
   void tell(Advice advice, Timeline timeline, Deployment deployment) {
     double clockPerTaskSecond = timeline.workingSeconds / Math.max(1e-3, timeline.taskSeconds);
-    Optional<String> noWriter =
-        deployment
-            .obstacleToWriter()
-            .or(
-                () ->
-                    writersTaskSeconds > 0
-                        ? Optional.empty()
-                        : Optional.of("no SQL stage shuffled rows; for RDDs a log cannot tell"));
+    Optional<String> noWriter = deployment.obstacleToWriter();
     advice.secondsSavedByWriter =
         noWriter.isPresent() ? 0 : writersTaskSeconds * clockPerTaskSecond;
+    String estimate =
+        writersTaskSeconds > 0
+            ? "roughly " + seconds(advice.secondsSavedByWriter) + " s, judging by TPC-H"
+            : "no SQL stage shuffled rows. It speeds up RDDs under Kryo, but a log cannot tell how much";
     advice.otherGains.add(
-        "The lean writer: "
-            + noWriter
-                .map(why -> "nothing, since " + why)
-                .orElse(
-                    "roughly " + seconds(advice.secondsSavedByWriter) + " s, judging by TPC-H"));
+        "The lean writer: " + noWriter.map(why -> "nothing, since " + why).orElse(estimate));
     if (deployment.obstacle().isPresent()) {
       return;
     }

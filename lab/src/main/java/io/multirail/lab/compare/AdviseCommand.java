@@ -92,6 +92,10 @@ final class AdviseCommand implements Callable<Integer> {
       conf.put(
           "spark.shuffle.multirail.include",
           String.join(",", bench.fabric.railNames().subList(0, wires)));
+      if (!job.isTpch()) {
+        // For RDDs advise predicts the rails' gain alone, which is what spark.plugins gives.
+        conf.put("spark.shuffle.multirail.writer", "spark");
+      }
     }
     Duration time;
     try (JobTurn turn = new JobTurn(bench, job, contender, conf, sizes, answers)) {
