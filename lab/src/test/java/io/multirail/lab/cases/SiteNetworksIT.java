@@ -57,7 +57,13 @@ class SiteNetworksIT extends TwoHosts {
     hostA.configure("ip neighbour flush dev vx0");
     Await.until(
         "B listens anew", PATIENCE, () -> hostB.configure("ss -Hltn").contains("10.200.0.2"));
-    Await.until("the path works", PATIENCE, () -> of("vx0", a.probe(b)).state().equals("USED"));
+    // B listens a moment before it advertises that, and until then there is no path at all.
+    Await.until(
+        "the path works",
+        PATIENCE,
+        () ->
+            a.probe(b).stream()
+                .anyMatch(path -> path.rail().equals("vx0") && path.state().equals("USED")));
     fetch(8 * MIB);
   }
 
