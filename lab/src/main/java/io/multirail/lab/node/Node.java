@@ -67,6 +67,12 @@ public final class Node {
     return advertisement;
   }
 
+  /** Peers are given its present rails from now on, as Spark's driver would tell them. */
+  public Node advertisedAnew() {
+    advertisement = null;
+    return this;
+  }
+
   /** Writes a block that peers can fetch, and returns its id. */
   public String store(long bytes) {
     advertisement();

@@ -57,12 +57,12 @@ class SiteNetworksIT extends TwoHosts {
     hostA.configure("ip neighbour flush dev vx0");
     Await.until(
         "B listens anew", PATIENCE, () -> hostB.configure("ss -Hltn").contains("10.200.0.2"));
-    // B listens a moment before it advertises that, and until then there is no path at all.
+    // B's word that it has no rail may arrive only now, and outranks its first advertisement.
     Await.until(
         "the path works",
         PATIENCE,
         () ->
-            a.probe(b).stream()
+            a.probe(b.advertisedAnew()).stream()
                 .anyMatch(path -> path.rail().equals("vx0") && path.state().equals("USED")));
     fetch(8 * MIB);
   }
