@@ -3,6 +3,7 @@ package io.multirail.host;
 import static java.util.stream.Collectors.toUnmodifiableList;
 
 import io.multirail.rail.Cidr;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,6 +24,10 @@ import java.util.stream.Stream;
  * rules of the version that reads it.
  */
 public final class HostDescription {
+  // Values of fib_multipath_hash_policy.
+  private static final int HASH_OF_PORTS = 1;
+  private static final int CUSTOM_HASH = 3;
+
   /** Rises when the meaning of {@link #facts} or {@link #addresses} changes. */
   public static final int FORMAT_VERSION = 1;
 
@@ -92,6 +97,15 @@ public final class HostDescription {
   /** How many IPv4 neighbours the kernel keeps over all interfaces. A container cannot see it. */
   public OptionalInt maxNeighbours() {
     return folder("proc").number(HostScanner.MAX_NEIGHBOURS.replaceFirst("proc/", ""));
+  }
+
+  /**
+   * Whether a route with several next hops gives each connection a hop of its own. By default IPv4
+   * hashes only the addresses, and IPv6 also the label of each flow.
+   */
+  public boolean routesSpreadFlows(InetAddress source) {
+    int policy = folder("proc").number(HostScanner.ROUTE_HASH.replaceFirst("proc/", "")).orElse(0);
+    return source instanceof Inet6Address || policy == HASH_OF_PORTS || policy == CUSTOM_HASH;
   }
 
   /** Whether it is known to answer ARP for the addresses of the host's other interfaces. */

@@ -23,6 +23,7 @@ final class HostScanner {
   static final String KERNEL = "proc/sys/kernel/osrelease";
   static final String IPV4 = "proc/sys/net/ipv4/conf";
   static final String MAX_NEIGHBOURS = "proc/sys/net/ipv4/neigh/default/gc_thresh3";
+  static final String ROUTE_HASH = "proc/sys/net/ipv4/fib_multipath_hash_policy";
   static final String MEMLOCK = "proc/self/limits/memlock";
   static final String ALLOWED_CPUS = "proc/self/status/Cpus_allowed_list";
 
@@ -41,7 +42,7 @@ final class HostScanner {
 
   private static final String NET_FILES =
       "type flags carrier speed mtu address dev_port dev_id parent uevent ifindex iflink tun_flags"
-          + " bonding/mode bonding/slaves bonding/active_slave";
+          + " bonding/mode bonding/slaves bonding/active_slave bonding/xmit_hash_policy";
 
   private final Path root;
   private final Map<String, String> facts = new TreeMap<>();
@@ -85,6 +86,7 @@ final class HostScanner {
     copy(root.resolve(HOST_NAME));
     copy(root.resolve(KERNEL));
     copy(root.resolve(MAX_NEIGHBOURS));
+    copy(root.resolve(ROUTE_HASH));
     KernelFiles.list(root.resolve(IPV4))
         .forEach(nic -> copy(nic, "arp_ignore arp_filter rp_filter ignore_routes_with_linkdown"));
     table(ROUTES);

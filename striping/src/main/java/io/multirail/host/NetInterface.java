@@ -142,6 +142,15 @@ public final class NetInterface {
         : 1;
   }
 
+  /** Whether it is a bond that sends TCP connections with one peer over several members. */
+  public boolean spreadsFlows() {
+    String hash = files.text("bonding/xmit_hash_policy");
+    return parallelMembers() > 1
+        && (hash.isEmpty()
+            || hash.contains("3+4")
+            || files.text("bonding/mode").startsWith("balance-rr"));
+  }
+
   /** Whether an active-backup bond keeps this member in reserve. */
   public boolean isBackupMember() {
     String active = bond().map(bond -> bond.files.text("bonding/active_slave")).orElse("");

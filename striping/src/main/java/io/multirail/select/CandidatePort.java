@@ -28,7 +28,7 @@ public final class CandidatePort {
   private static final int MIN_LINKS_BY_SPEED = 2;
 
   private static final int MAX_LINKS_BY_SPEED = 4;
-  private static final int MAX_LINKS_ON_BOND = 16;
+  private static final int MAX_LINKS_WHEN_HASHED = 16;
 
   public final String name;
   private final Settings settings;
@@ -202,14 +202,12 @@ public final class CandidatePort {
     if (stated > 0) {
       return stated;
     }
-    if (members > 1) {
-      // A bond hashes each flow onto one member, so it takes several flows to reach them all.
-      return Math.min(4 * members, MAX_LINKS_ON_BOND);
+    // It takes several flows to reach all hashed wires. On one wire so many overflow its queue.
+    if (verbs ? members > 1 : holder.physical().spreadsFlows()) {
+      return Math.min(4 * members, MAX_LINKS_WHEN_HASHED);
     }
     if (address.isRouted()) {
-      return verbs
-          ? MAX_LINKS_BY_SPEED
-          : MAX_LINKS_ON_BOND; // Routers may hash each flow onto one of several uplinks.
+      return !verbs && address.isRoutedByFlow() ? MAX_LINKS_WHEN_HASHED : MAX_LINKS_BY_SPEED;
     }
     if (verbs) {
       return Math.min(1 + (bandwidthMbps() - 1) / MBPS_PER_QUEUE_PAIR, MAX_LINKS_BY_SPEED);

@@ -24,6 +24,9 @@ final class JobAddress {
   /** The uplink is only that of the default route, which a routing rule may override. */
   final boolean uplinkIsGuess;
 
+  /** It is routed, and its connections with one peer may each leave by another wire. */
+  final boolean spreadsFlows;
+
   private JobAddress(HostDescription host, NetInterface holder, Cidr cidr) {
     this.holder = holder;
     this.cidr = cidr;
@@ -43,6 +46,10 @@ final class JobAddress {
             ? host.routes().byDefault(address).filter(nic -> !nic.equals(holder)).stream()
                 .collect(Collectors.toList())
             : named;
+    spreadsFlows =
+        routed
+            && (host.routesSpreadFlows(address)
+                || uplinks.stream().anyMatch(nic -> nic.physical().spreadsFlows()));
   }
 
   /** Absent if no interface has the address, as behind a NAT. */

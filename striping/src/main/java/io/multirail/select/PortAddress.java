@@ -65,6 +65,10 @@ final class PortAddress {
     return way != null && way.routed;
   }
 
+  boolean isRoutedByFlow() {
+    return way != null && way.spreadsFlows;
+  }
+
   /** The interfaces that its packets leave by. */
   List<NetInterface> exits() {
     return way != null && way.routed ? way.uplinks : List.of(holder);

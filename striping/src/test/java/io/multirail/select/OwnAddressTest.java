@@ -119,6 +119,19 @@ class OwnAddressTest {
         .hasToString("/10.7.0.1:7400");
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, 4", "1, 16", "2, 4", "3, 16"})
+  void aRoutedAddressGetsManyLinksOnlyIfTheirPortsAreHashed(String policy, int links) {
+    MadeUpHost host =
+        routed(1, 0, route("up0", "10.255.0.0/24"))
+            .file("proc/sys/net/ipv4/fib_multipath_hash_policy", policy);
+
+    assertThat(choose(host, "10.255.0.1").rails())
+        .filteredOn(rail -> rail.name.equals("lo"))
+        .extracting(rail -> rail.links)
+        .containsExactly(links);
+  }
+
   private MadeUpHost routed(int number, int networkOfUplink, String... routes) {
     return new MadeUpHost(folder, number)
         .management()

@@ -181,6 +181,22 @@ class RealHostsTest {
     assertThat(why(choice, "eth1")).isEqualTo("a member of bond0");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "802.3ad 4, layer3+4 1, 8",
+    "802.3ad 4, encap3+4 4, 8",
+    "balance-rr 0, layer2 0, 8",
+    "802.3ad 4, layer2 0, 2",
+    "balance-xor 2, layer2+3 2, 2"
+  })
+  void aBondGetsManyLinksOnlyIfTheyCanTakeSeveralMembers(String mode, String hash, int links) {
+    host.ethernet("eth0", 10_000, 0).ethernet("eth1", 10_000, 0);
+    host.bond("bond0", mode, 1, "eth0", "eth1").net("bond0", "speed", "20000");
+    host.net("bond0", "bonding/xmit_hash_policy", hash);
+
+    assertThat(rail(choose(host), "bond0").links).isEqualTo(links);
+  }
+
   @Test
   void aBondThatBalancesOverTwoCardsIsLeftToTcp() {
     host.roce("mlx5_0:1", "eth0", 100_000, 0).roce("mlx5_1:1", "eth1", 100_000, 0);
