@@ -41,7 +41,7 @@ public final class SlowDisk {
     String name = "multirail-" + lab.directory().getFileName() + "-" + host.name();
     readGroup = newGroup(lab, "blkio", name);
     memoryGroup = newGroup(lab, "memory", name);
-    folder = lab.scratch().resolve(host.name());
+    folder = host.shuffleFolder();
     Path image = lab.scratch().resolve(host.name() + ".disk");
     // Filled now, so that the image's pages never count as the cache of those who use the disk.
     run("fallocate", "-l", sizeMib + "M", image);

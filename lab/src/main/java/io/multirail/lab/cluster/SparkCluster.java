@@ -207,7 +207,7 @@ public final class SparkCluster {
     return host.command(
         "JAVA_HOME=" + System.getProperty("java.home"),
         "SPARK_CONF_DIR=" + lab.directory(),
-        "SPARK_LOCAL_DIRS=" + lab.scratch().resolve(host.name()),
+        "SPARK_LOCAL_DIRS=" + host.shuffleFolder(),
         "SPARK_LOCAL_IP=" + host.name(),
         "SPARK_LOCAL_HOSTNAME=" + host.name(),
         home.resolve("bin").resolve(script));

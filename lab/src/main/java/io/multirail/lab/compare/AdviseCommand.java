@@ -56,6 +56,7 @@ final class AdviseCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    sizes.check();
     List<String> rows = new ArrayList<>();
     try (JobBench bench = new JobBench(MOST_WIRES, false, spark, sizes)) {
       for (Job job : jobs) {

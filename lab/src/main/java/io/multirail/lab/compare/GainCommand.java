@@ -42,9 +42,9 @@ final class GainCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (Collections.min(speeds) < 1 || warmups < 0 || !sizes.areValid()) {
-      throw new LabException(
-          "Needs positive speeds and scale, no negative count, 8 MiB, and queries from 1 to 22");
+    sizes.check();
+    if (Collections.min(speeds) < 1 || warmups < 0) {
+      throw new LabException("Needs positive speeds, and no negative count");
     }
     Files.createDirectories(out);
     GainChart chart = new GainChart();

@@ -85,7 +85,7 @@ final class JobBench implements AutoCloseable {
 
   /** The mount is the worker's own, and ends with it. */
   private void shuffleOnDisk(Host worker) {
-    Path folder = lab.scratch().resolve(worker.name());
+    Path folder = worker.shuffleFolder();
     Path onDisk = lab.directory().resolve(worker.name() + "-disk");
     worker.command("mkdir", "-p", folder, onDisk).output(Duration.ofMinutes(1));
     worker.command("mount", "--bind", onDisk, folder).output(Duration.ofMinutes(1));

@@ -1,5 +1,6 @@
 package io.multirail.lab.compare;
 
+import io.multirail.lab.LabException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -44,8 +45,13 @@ final class JobSizes {
     return sortedBytes() / 4;
   }
 
-  boolean areValid() {
-    return mib >= 8 && scale > 0 && queries.stream().allMatch(query -> query >= 1 && query <= 22);
+  void check() {
+    if (mib < 8 || !(scale > 0) || queries.stream().anyMatch(query -> query < 1 || query > 22)) {
+      throw new LabException("Needs 8 MiB, a positive scale, and queries from 1 to 22");
+    }
+    if (cacheMib > 0 && onDisk) {
+      throw new LabException("--cold-disk and --on-disk both place the shuffle files; give one");
+    }
   }
 
   @Override

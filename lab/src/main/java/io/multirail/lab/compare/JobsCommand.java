@@ -55,10 +55,9 @@ final class JobsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (repeats < 1 || runs < 1 || !sizes.areValid() || !CONTENDERS.containsAll(contenders)) {
-      throw new LabException(
-          "Needs a repeat, a run, 8 MiB, a positive scale, queries from 1 to 22, and contenders of "
-              + CONTENDERS);
+    sizes.check();
+    if (repeats < 1 || runs < 1 || !CONTENDERS.containsAll(contenders)) {
+      throw new LabException("Needs a repeat, a run, and contenders of " + CONTENDERS);
     }
     Files.createDirectories(out);
     for (EqualRails rails : wires) {

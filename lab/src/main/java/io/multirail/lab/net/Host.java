@@ -47,6 +47,11 @@ public final class Host {
     return directory;
   }
 
+  /** Where Spark keeps this host's shuffle files. It lies in the lab's memory. */
+  public Path shuffleFolder() {
+    return lab.scratch().resolve(name);
+  }
+
   /** Adds a NIC with a cable to the switch. The host's name resolves to its first NIC. */
   public Nic plug(String nicName, Switch into) {
     String address = into.prefix() + (number * ADDRESSES_PER_HOST + nics.size());

@@ -168,7 +168,7 @@ class MigrationIT extends InLab {
   }
 
   private List<String> filesOn(Host host, String name) {
-    return host.command("find", lab().scratch().resolve(host.name()), "-type", "f", "-name", name)
+    return host.command("find", host.shuffleFolder(), "-type", "f", "-name", name)
         .output(PATIENCE)
         .lines()
         .toList();
