@@ -99,7 +99,7 @@ final class RailShuffle<K, V> {
       for (Copier<K, V> copier : copiers) {
         copier.stop();
       }
-      counters.publish(engine.status().rails);
+      counters.publish(engine.rails());
     }
   }
 

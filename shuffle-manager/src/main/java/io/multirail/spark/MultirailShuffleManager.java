@@ -3,9 +3,11 @@ package io.multirail.spark;
 import io.multirail.spark.install.Installation;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.report.WriterChoice;
+import io.multirail.spark.write.FileFormat;
 import io.multirail.spark.write.LeanWriter;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.shuffle.BaseShuffleHandle;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
@@ -15,6 +17,7 @@ import org.apache.spark.shuffle.ShuffleReader;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.apache.spark.shuffle.ShuffleWriter;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The value of {@code spark.shuffle.manager}: Spark's sort shuffle, with a lean writer, and with
@@ -24,6 +27,9 @@ import org.apache.spark.shuffle.sort.SortShuffleManager;
 public final class MultirailShuffleManager extends SortShuffleManager {
   private final Installation installation;
   private final IndexShuffleBlockResolver resolver;
+
+  /** Read by the first map, so that a bad setting fails what it fails in stock Spark. */
+  private volatile @Nullable FileFormat format;
 
   /** Spark calls this before the rest of its environment exists. */
   @SuppressWarnings("ReferenceEquality")
@@ -79,7 +85,7 @@ public final class MultirailShuffleManager extends SortShuffleManager {
     // Spark removes and migrates only the maps that it gave a writer. This kind holds nothing.
     super.getWriter(
         new BaseShuffleHandle<>(handle.shuffleId(), shuffle.dependency()), mapId, context, metrics);
-    return new LeanWriter<>(shuffle, choice, mapId, context, metrics, shuffleBlockResolver());
+    return new LeanWriter<>(shuffle, choice, mapId, context, metrics, resolver, format());
   }
 
   @Override
@@ -94,5 +100,14 @@ public final class MultirailShuffleManager extends SortShuffleManager {
     } finally {
       super.stop();
     }
+  }
+
+  private FileFormat format() {
+    FileFormat known = format;
+    if (known == null) {
+      known = new FileFormat(SparkEnv.get().conf());
+      format = known;
+    }
+    return known;
   }
 }

@@ -114,7 +114,7 @@ public final class MultirailShuffleService extends ExternalShuffleService {
 
   private void publishMetrics(Engine engine) {
     Supplier<ExecutorReport> report =
-        () -> new ExecutorReport("", "", ExecutorReport.NO_PROBLEM, engine.status().rails, 0);
+        () -> new ExecutorReport("", "", ExecutorReport.NO_PROBLEM, engine.rails(), 0);
     RailMetrics metrics = new RailMetrics(() -> RailTotals.of(report.get()));
     metrics.follow(engine);
     masterMetricsSystem().registerSource(metrics);

@@ -13,18 +13,21 @@ import io.multirail.live.Platform;
 import io.multirail.live.Transports;
 import io.multirail.memory.Landings;
 import io.multirail.memory.PagePool;
+import io.multirail.rail.Cause;
 import io.multirail.rail.RateLimiter;
 import io.multirail.security.Security;
 import io.multirail.serve.BlockSource;
 import io.multirail.serve.Server;
 import io.multirail.status.EngineStatus;
 import io.multirail.status.PathStatus;
+import io.multirail.status.RailSnapshot;
 import io.multirail.status.Usage;
 import io.multirail.transport.PinAccount;
 import io.multirail.wire.Advertisement;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -151,6 +154,17 @@ public final class Engine implements AutoCloseable {
     }
   }
 
+  /** Every port of the host, the idle ones too. */
+  public List<RailSnapshot> rails() {
+    return rails.status();
+  }
+
+  /** Why the host file's present text is not in force. */
+  public Optional<Cause> refusedFile() {
+    return watch.refusedFile();
+  }
+
+  /** The rails, and what the engine holds, which takes another visit to each peer. */
   public EngineStatus status() {
     Map<Usage.Of, Long> usage = new EnumMap<>(Usage.Of.class);
     usage.put(Usage.Of.MEMORY_BYTES, fetchingPages.reservedBytes() + servingPages.reservedBytes());
@@ -166,7 +180,7 @@ public final class Engine implements AutoCloseable {
       usage.put(Usage.Of.LEASES, (long) server.leaseCount());
       usage.put(Usage.Of.OPEN_FILES, (long) server.openFileCount());
     }
-    return new EngineStatus(rails.status(), new Usage(usage), watch.refusedFile());
+    return new EngineStatus(rails(), new Usage(usage));
   }
 
   /** Fails the unfinished fetches and closes every port. Delivered blocks stay readable. */

@@ -35,9 +35,7 @@ final class MetricsPort implements AutoCloseable {
         exchange -> {
           RailSeries series = new RailSeries("host", host);
           series.rails(
-              Map.of(
-                  "",
-                  engine.status().rails.stream().filter(RailSnapshot::matters).collect(toList())));
+              Map.of("", engine.rails().stream().filter(RailSnapshot::matters).collect(toList())));
           byte[] text = series.toString().getBytes(UTF_8);
           exchange.getResponseHeaders().set("Content-Type", RailSeries.CONTENT_TYPE);
           exchange.sendResponseHeaders(200, text.length);

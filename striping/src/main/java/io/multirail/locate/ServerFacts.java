@@ -34,7 +34,7 @@ public final class ServerFacts {
 
   static ServerFacts of(Engine engine) {
     List<String> faulty =
-        engine.status().rails.stream()
+        engine.rails().stream()
             .filter(rail -> rail.faulty)
             .map(rail -> rail.name)
             .limit(MAX_FAULTY_PORTS)

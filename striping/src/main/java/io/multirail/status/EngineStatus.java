@@ -1,8 +1,6 @@
 package io.multirail.status;
 
-import io.multirail.rail.Cause;
 import java.util.List;
-import java.util.Optional;
 
 /** An engine's rails and holdings, at one moment. */
 public final class EngineStatus {
@@ -11,13 +9,9 @@ public final class EngineStatus {
 
   public final Usage usage;
 
-  /** Why the host file's present text is not in force. */
-  public final Optional<Cause> refusedFile;
-
-  public EngineStatus(List<RailSnapshot> rails, Usage usage, Optional<Cause> refusedFile) {
+  public EngineStatus(List<RailSnapshot> rails, Usage usage) {
     this.rails = rails;
     this.usage = usage;
-    this.refusedFile = refusedFile;
   }
 
   @Override

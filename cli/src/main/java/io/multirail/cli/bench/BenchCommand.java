@@ -127,8 +127,7 @@ public final class BenchCommand implements Callable<Integer> {
         series.add(size, meter.latencyMicros(size), meter.mbpsByRail(size));
         out.progress(paths + ", " + BenchReport.size(size) + ": " + series.mbps + " Mbit/s");
       }
-      series.fetchedBytes =
-          engine.status().rails.stream().mapToLong(each -> each.fetchedBytes).sum();
+      series.fetchedBytes = engine.rails().stream().mapToLong(each -> each.fetchedBytes).sum();
     }
     return series;
   }

@@ -79,7 +79,7 @@ public final class HostRails {
                     .rails(wanted.rails())
                     .protection(wanted.protection))
             .start()) {
-      engine.status().rails.stream()
+      engine.rails().stream()
           .filter(rail -> rail.state == RailState.IDLE)
           .forEach(rail -> process.unusable.put(rail.name, rail.reason));
     }

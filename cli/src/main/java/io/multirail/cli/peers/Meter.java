@@ -63,7 +63,7 @@ public final class Meter {
         long now = System.nanoTime();
         if (now - nextPoll >= 0) {
           nextPoll = now + MILLISECONDS.toNanos(POLL_MILLIS);
-          for (RailSnapshot rail : engine.status().rails) {
+          for (RailSnapshot rail : engine.rails()) {
             rates.computeIfAbsent(rail.name, name -> new Rate()).observe(now, rail.fetchedBytes);
           }
           // By the counters' steps, or a server that is slow to begin would be rated by its first

@@ -101,7 +101,7 @@ final class CheckedTransfers {
     } catch (IOException e) {
       throw new IOException(part + ": " + e.getMessage(), e);
     }
-    for (RailSnapshot rail : engine.status().rails) {
+    for (RailSnapshot rail : engine.rails()) {
       if (rail.failovers > 0) {
         throw new IOException(
             part + ": the bytes were right, but the path failed on the way; -v shows why");

@@ -190,7 +190,7 @@ final class TaskFetches implements OutputBody.Listener, AutoCloseable {
   }
 
   private static Supplier<List<RailSnapshot>> statusOf(Engine engine) {
-    return () -> engine.status().rails;
+    return () -> engine.rails();
   }
 
   private void standAside(String why) {

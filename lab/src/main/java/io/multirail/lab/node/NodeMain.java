@@ -68,7 +68,7 @@ public final class NodeMain {
       case "fetch":
         return fetch(peer(words[1]), words[2]);
       case "rails":
-        return engine.status().rails.stream()
+        return engine.rails().stream()
             .map(
                 rail -> new Standing(rail.name, rail.state, rail.reason.toString(), rail.failovers))
             .collect(toList());

@@ -21,7 +21,6 @@ import io.multirail.spark.seam.Seam;
 import io.multirail.spark.serve.ServedBlocks;
 import io.multirail.spark.service.ServicePeers;
 import io.multirail.spark.upload.Uploads;
-import io.multirail.status.EngineStatus;
 import io.multirail.status.RailSnapshot;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -234,7 +233,7 @@ final class ProcessRails {
 
   private static Cause whyNoRail(Engine engine) {
     String fix = "`multirail rails` on that host says why";
-    return engine.status().rails.stream()
+    return engine.rails().stream()
         .filter(rail -> rail.faulty || rail.reason.code == Code.HELD_BACK)
         .map(rail -> rail.reason.after(rail.name + " cannot be used: "))
         .findFirst()
@@ -271,11 +270,11 @@ final class ProcessRails {
   }
 
   private ExecutorReport reportOf(BlockManagerId self) {
-    Optional<EngineStatus> status = Optional.ofNullable(engine).map(Engine::status);
-    List<RailSnapshot> rails = status.map(now -> now.rails).orElse(List.of());
+    Engine running = engine;
+    List<RailSnapshot> rails = running == null ? List.of() : running.rails();
     ExecutorReport report =
         new ExecutorReport(self.executorId(), self.host(), problem, rails, MAX_IDLE_PORTS);
-    report.refusedFile = status.flatMap(now -> now.refusedFile).orElse(null);
+    report.refusedFile = running == null ? null : running.refusedFile().orElse(null);
     return ledger.addTo(report);
   }
 }

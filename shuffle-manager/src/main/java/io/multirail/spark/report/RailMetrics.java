@@ -64,7 +64,7 @@ public final class RailMetrics implements Source {
   /** Follows one engine's rails, and shows what it holds, such as {@code usage.memoryBytes}. */
   public void follow(Engine engine) {
     Supplier<Stream<RailSnapshot>> rails =
-        () -> engine.status().rails.stream().filter(RailSnapshot::matters);
+        () -> engine.rails().stream().filter(RailSnapshot::matters);
     engine.followRails(changed -> showRails(rails.get().map(rail -> rail.name).collect(toSet())));
     for (Usage.Of quantity : Usage.Of.values()) {
       registry.register(

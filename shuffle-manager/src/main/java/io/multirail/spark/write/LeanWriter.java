@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.apache.spark.Partitioner;
 import org.apache.spark.ShuffleDependency;
-import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.internal.config.package$;
@@ -36,7 +35,7 @@ public final class LeanWriter<K, V> extends ShuffleWriter<K, V> {
   private final TaskContext task;
   private final ShuffleWriteMetricsReporter metrics;
   private final IndexShuffleBlockResolver resolver;
-  private final SparkConf conf = SparkEnv.get().conf();
+  private final FileFormat format;
   private final BlockManager blocks = SparkEnv.get().blockManager();
   private long[] lengths = new long[0];
   private @Nullable MapStatus status;
@@ -47,20 +46,22 @@ public final class LeanWriter<K, V> extends ShuffleWriter<K, V> {
       long mapId,
       TaskContext task,
       ShuffleWriteMetricsReporter metrics,
-      IndexShuffleBlockResolver resolver) {
+      IndexShuffleBlockResolver resolver,
+      FileFormat format) {
     this.handle = handle;
     this.choice = choice;
     this.mapId = mapId;
     this.task = task;
     this.metrics = metrics;
     this.resolver = resolver;
+    this.format = format;
   }
 
   @Override
   public void write(Iterator<Product2<K, V>> records) throws IOException {
     ShuffleDependency<K, V, ?> shuffle = handle.dependency();
     int partitions = shuffle.partitioner().numPartitions();
-    Packer packer = new Packer(conf);
+    Packer packer = new Packer(format);
     try (HeldOutput output =
         new HeldOutput(
             task,
@@ -76,7 +77,7 @@ public final class LeanWriter<K, V> extends ShuffleWriter<K, V> {
       }
       long startNanos = System.nanoTime();
       try (MapFile file =
-          new MapFile(conf, resolver, handle.shuffleId(), mapId, partitions, packer.endMark)) {
+          new MapFile(format, resolver, handle.shuffleId(), mapId, partitions, packer.endMark)) {
         output.writeTo(file);
         lengths = file.commit();
       }
@@ -107,7 +108,9 @@ public final class LeanWriter<K, V> extends ShuffleWriter<K, V> {
     int spillAfter =
         handle instanceof SerializedShuffleHandle
             ? (Integer)
-                conf.get(package$.MODULE$.SHUFFLE_SPILL_NUM_ELEMENTS_FORCE_SPILL_THRESHOLD())
+                SparkEnv.get()
+                    .conf()
+                    .get(package$.MODULE$.SHUFFLE_SPILL_NUM_ELEMENTS_FORCE_SPILL_THRESHOLD())
             : Integer.MAX_VALUE;
     int uncounted = 0;
     for (int held = 0; records.hasNext(); held++) {

@@ -7,9 +7,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.zip.Checksum;
-import org.apache.spark.SparkConf;
-import org.apache.spark.internal.config.package$;
-import org.apache.spark.network.shuffle.checksum.ShuffleChecksumHelper;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +29,7 @@ final class MapFile extends OutputStream {
   private long partitionBytes;
 
   MapFile(
-      SparkConf conf,
+      FileFormat format,
       IndexShuffleBlockResolver resolver,
       int shuffleId,
       long mapId,
@@ -43,11 +40,7 @@ final class MapFile extends OutputStream {
     this.shuffleId = shuffleId;
     this.mapId = mapId;
     this.endMark = endMark;
-    checksum =
-        (Boolean) conf.get(package$.MODULE$.SHUFFLE_CHECKSUM_ENABLED())
-            ? ShuffleChecksumHelper.getChecksumByAlgorithm(
-                conf.get(package$.MODULE$.SHUFFLE_CHECKSUM_ALGORITHM()))
-            : null;
+    checksum = format.newChecksum();
     lengths = new long[partitions];
     checksums = new long[checksum == null ? 0 : partitions];
     path = resolver.createTempFile(resolver.getDataFile(shuffleId, mapId));

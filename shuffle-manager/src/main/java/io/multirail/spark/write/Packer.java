@@ -8,8 +8,6 @@ import java.nio.ByteBuffer;
 import net.jpountz.lz4.LZ4BlockOutputStream;
 import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.xxhash.XXHashFactory;
-import org.apache.spark.SparkConf;
-import org.apache.spark.internal.config.package$;
 
 /**
  * Turns a partition's bytes into pieces of its file. The blocks of Spark's LZ4 stream do not depend
@@ -30,9 +28,9 @@ final class Packer {
   private final Packed packed = new Packed();
   private final OutputStream codec;
 
-  Packer(SparkConf conf) throws IOException {
-    if ((Boolean) conf.get(package$.MODULE$.SHUFFLE_COMPRESS())) {
-      pieceBytes = ((Long) conf.get(package$.MODULE$.IO_COMPRESSION_LZ4_BLOCKSIZE())).intValue();
+  Packer(FileFormat format) {
+    pieceBytes = format.pieceBytes;
+    if (format.compressed) {
       codec =
           new LZ4BlockOutputStream(
               packed,
@@ -42,7 +40,6 @@ final class Packer {
               /* syncFlush= */ true);
       endMark = LZ4_END_MARK;
     } else {
-      pieceBytes = Slabs.BYTES;
       endMark = new byte[0];
       codec = packed;
     }

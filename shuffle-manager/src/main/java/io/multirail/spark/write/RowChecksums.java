@@ -3,7 +3,7 @@ package io.multirail.spark.write;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.Array;
+import java.lang.reflect.Method;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.scheduler.MapStatus$;
@@ -15,18 +15,38 @@ import org.jspecify.annotations.Nullable;
  * built against an older Spark, so they are reached by name.
  */
 final class RowChecksums {
+  private static final String CHANGED =
+      "Spark's row checksums have changed; set spark.shuffle.multirail.writer=spark";
   private static final @Nullable Class<?> TYPE = findType();
 
   /** A constant, so that the compiler calls it directly for each row. */
   private static final MethodHandle UPDATE = findUpdate();
 
+  private static final @Nullable Methods METHODS = TYPE == null ? null : new Methods(TYPE);
+
+  /** Those that each map calls once. */
+  private static final class Methods {
+    final Method ofShuffle;
+    final Method aggregate;
+    final Method newStatus;
+
+    Methods(Class<?> type) {
+      try {
+        ofShuffle = ShuffleDependency.class.getMethod("rowBasedChecksums");
+        aggregate = type.getMethod("getAggregatedChecksumValue", ofShuffle.getReturnType());
+        newStatus =
+            MapStatus$.class.getMethod(
+                "apply", BlockManagerId.class, long[].class, long.class, long.class);
+      } catch (NoSuchMethodException e) {
+        throw new LinkageError(CHANGED, e);
+      }
+    }
+  }
+
   private final Object[] byPartition;
 
   RowChecksums(ShuffleDependency<?, ?, ?> shuffle) throws ReflectiveOperationException {
-    byPartition =
-        TYPE == null
-            ? new Object[0]
-            : (Object[]) ShuffleDependency.class.getMethod("rowBasedChecksums").invoke(shuffle);
+    byPartition = METHODS == null ? new Object[0] : (Object[]) METHODS.ofShuffle.invoke(shuffle);
   }
 
   void update(int partition, Object key, Object value) {
@@ -43,16 +63,11 @@ final class RowChecksums {
 
   MapStatus statusOf(BlockManagerId server, long[] lengths, long mapId)
       throws ReflectiveOperationException {
-    if (TYPE == null) {
+    if (METHODS == null) {
       return MapStatus$.MODULE$.apply(server, lengths, mapId);
     }
-    Object sum =
-        TYPE.getMethod("getAggregatedChecksumValue", Array.newInstance(TYPE, 0).getClass())
-            .invoke(null, (Object) byPartition);
-    return (MapStatus)
-        MapStatus$.class
-            .getMethod("apply", BlockManagerId.class, long[].class, long.class, long.class)
-            .invoke(MapStatus$.MODULE$, server, lengths, mapId, sum);
+    Object sum = METHODS.aggregate.invoke(null, (Object) byPartition);
+    return (MapStatus) METHODS.newStatus.invoke(MapStatus$.MODULE$, server, lengths, mapId, sum);
   }
 
   private static @Nullable Class<?> findType() {
@@ -71,7 +86,7 @@ final class RowChecksums {
           ? MethodHandles.empty(erased)
           : MethodHandles.publicLookup().findVirtual(TYPE, "update", update).asType(erased);
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Spark's row checksums have changed", e);
+      throw new LinkageError(CHANGED, e);
     }
   }
 }
