@@ -206,14 +206,18 @@ class RdmaTransportTest {
   void aMessageIsKeptUntilTheCardCanNoLongerReadIt() throws Exception {
     Recorder near = new Recorder();
     CompletableFuture<Void> deaf = new CompletableFuture<>();
-    int port = server.listen(FAR, 0, connection -> new Recorder(deaf::join));
+    CompletableFuture<Void> arriving = new CompletableFuture<>();
+    Runnable stall =
+        () -> {
+          arriving.complete(null);
+          deaf.join();
+        };
+    int port = server.listen(FAR, 0, connection -> new Recorder(stall));
     Connection connection = client.connect(NEAR, new InetSocketAddress(FAR.address(), port), near);
     near.opened.get();
     CompletableFuture<Void> released = new CompletableFuture<>();
-    CompletableFuture<Void> posted = new CompletableFuture<>();
-    connection.send(Message.of(ByteBuffer.allocate(1), () -> posted.complete(null)));
     connection.send(Message.of(ByteBuffer.allocate(300_000), () -> released.complete(null)));
-    posted.get();
+    arriving.get();
     CompletableFuture<Void> gate = new CompletableFuture<>();
     Semaphore destroying = holdUp("destroy", gate);
 
