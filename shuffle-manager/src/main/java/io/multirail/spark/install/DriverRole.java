@@ -81,11 +81,14 @@ final class DriverRole {
     Runnable awaitReports = records ? this::totals : () -> {};
     SparkEvents events = new SparkEvents(monitor, awaitReports, registry::remove);
     LiveListenerBus bus = context.listenerBus();
-    bus.addToQueue(events, "multirail");
     if (records) {
+      bus.addToQueue(events, "multirail");
       EventLogWriter log = new EventLogWriter(context.eventLogger().get(), bus::post, events);
       bus.addToEventLogQueue(log);
       monitor.recordTo(log::write);
+    } else {
+      // It then never waits, and a queue of its own would wake one more thread for each event.
+      bus.addToManagementQueue(events);
     }
     env.metricsSystem().registerSource(monitor.metrics);
     if (context.ui().isDefined()) {

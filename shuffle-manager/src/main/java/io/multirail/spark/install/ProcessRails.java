@@ -4,6 +4,7 @@ import io.multirail.config.Assignment;
 import io.multirail.config.Keys;
 import io.multirail.config.SettingsException;
 import io.multirail.engine.Engine;
+import io.multirail.engine.Rehearsal;
 import io.multirail.locate.ServiceDirectory;
 import io.multirail.rail.Cause;
 import io.multirail.rail.Cause.Code;
@@ -136,6 +137,10 @@ final class ProcessRails {
 
   /** Ends only by an interrupt. */
   void keepReporting() throws InterruptedException {
+    if (engine != null) {
+      report();
+      LOG.debug("A rehearsal fetched {} bytes", Rehearsal.run());
+    }
     for (long round = 1; ; round++) {
       report();
       Engine running = engine;

@@ -12,7 +12,7 @@ import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerStageCompleted;
 import org.apache.spark.scheduler.StageInfo;
 
-/** Tells a {@link Monitor} what Spark does. It may block, so it has a queue of its own. */
+/** Tells a {@link Monitor} what Spark does. */
 public final class SparkEvents extends SparkListener {
   /** Completes once the monitor has made its last record. */
   final CompletableFuture<Boolean> ended = new CompletableFuture<>();
