@@ -36,7 +36,7 @@ import java.util.concurrent.atomic.LongAdder;
  * One fetch from itself, in memory. A JVM's first fetch loads and links hundreds of classes at each
  * end, and this lets a thread do so for which no task waits. It shares nothing with any engine.
  */
-public final class Rehearsal implements FetchListener {
+final class Rehearsal implements FetchListener {
   static final List<String> BLOCKS = List.of("first", "second");
   static final int BLOCK_BYTES = 100;
 
@@ -45,7 +45,7 @@ public final class Rehearsal implements FetchListener {
   private Rehearsal() {}
 
   /** On the calling thread alone. Returns how many bytes came. */
-  public static long run() {
+  static long run() {
     Queue<Runnable> due = new ArrayDeque<>();
     Settings settings = Settings.of(Map.of());
     EngineOptions options =

@@ -4,7 +4,6 @@ import io.multirail.config.Assignment;
 import io.multirail.config.Keys;
 import io.multirail.config.SettingsException;
 import io.multirail.engine.Engine;
-import io.multirail.engine.Rehearsal;
 import io.multirail.locate.ServiceDirectory;
 import io.multirail.rail.Cause;
 import io.multirail.rail.Cause.Code;
@@ -139,7 +138,7 @@ final class ProcessRails {
   void keepReporting() throws InterruptedException {
     if (engine != null) {
       report();
-      LOG.debug("A rehearsal fetched {} bytes", Rehearsal.run());
+      Engine.rehearse();
     }
     for (long round = 1; ; round++) {
       report();
