@@ -7,9 +7,11 @@ import io.multirail.lab.cluster.Shuffle;
 import io.multirail.lab.net.Host;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 
 /**
  * Keeps an application reading shuffles of large and of small blocks in turn. Executors retire
@@ -22,6 +24,10 @@ final class Workload {
   private final Application application;
   private final List<Shuffle> shuffles;
   private final Queue<Host> toRetire = new ArrayDeque<>();
+
+  /** Their executors have registered, but only a read shows that their rails are open. */
+  private final Set<Host> starting = new HashSet<>();
+
   private boolean retiring;
   private int retirements;
   private long readStartNanos;
@@ -43,7 +49,7 @@ final class Workload {
   }
 
   boolean isRetiring(Host host) {
-    return toRetire.contains(host);
+    return toRetire.contains(host) || starting.contains(host);
   }
 
   void startRead() {
@@ -86,10 +92,11 @@ final class Workload {
   private boolean awaitRead(Duration limit) {
     Optional<Read> ended = application.pollRead(limit);
     if (ended.isPresent() && retiring) {
-      toRetire.remove();
+      starting.add(toRetire.remove());
       retirements++;
     } else if (ended.isPresent()) {
       Read read = ended.get();
+      starting.clear();
       reads++;
       remoteBytes += read.remoteBytes();
       longest = read.time().compareTo(longest) > 0 ? read.time() : longest;
