@@ -16,12 +16,20 @@ public final class Silence {
   /** After a pause of the fabric each queue pair goes on by its own timer, of over five ticks. */
   private static final int WITNESSES_OVER_VERBS = 7;
 
-  private final int witnessesToCondemn;
+  /** A card's timer may run twice as long as it was set, and a busy host delays it further. */
+  private static final int WITNESSES_AFTER_PAUSE_OVER_VERBS = 15;
+
+  private final int fewestWitnesses;
+  private final int mostWitnesses;
   private int silentTicks;
   private int witnessedTicks;
 
+  /** In these the whole peer was silent. Each asks for one more witness. */
+  private int pausedTicks;
+
   Silence(boolean overVerbs) {
-    witnessesToCondemn = overVerbs ? WITNESSES_OVER_VERBS : WITNESSES_TO_CONDEMN;
+    fewestWitnesses = overVerbs ? WITNESSES_OVER_VERBS : WITNESSES_TO_CONDEMN;
+    mostWitnesses = overVerbs ? WITNESSES_AFTER_PAUSE_OVER_VERBS : WITNESSES_TO_CONDEMN;
   }
 
   /**
@@ -37,6 +45,8 @@ public final class Silence {
     }
     if (isSuspect() && otherAnswered) {
       witnessedTicks++;
+    } else if (isSuspect() && witnessedTicks == 0) {
+      pausedTicks++;
     }
     silentTicks++;
   }
@@ -44,6 +54,7 @@ public final class Silence {
   public void reset() {
     silentTicks = 0;
     witnessedTicks = 0;
+    pausedTicks = 0;
   }
 
   /** Time to ping every path to the peer. */
@@ -57,6 +68,6 @@ public final class Silence {
 
   /** The peer is known to be running, so the path is to blame. */
   public boolean isWitnessed() {
-    return witnessedTicks >= witnessesToCondemn;
+    return witnessedTicks >= Math.min(mostWitnesses, fewestWitnesses + pausedTicks);
   }
 }
