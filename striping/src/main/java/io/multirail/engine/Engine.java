@@ -109,15 +109,6 @@ public final class Engine implements AutoCloseable {
     return new EngineBuilder(settings, security);
   }
 
-  /** Readies this JVM for its first fetch. It keeps the calling thread for a tenth of a second. */
-  public static void rehearse() {
-    try {
-      LOG.debug("A rehearsal fetched {} bytes", Rehearsal.run());
-    } catch (RuntimeException e) {
-      LOG.debug("A rehearsal failed, which only makes the first fetch slower", e);
-    }
-  }
-
   /** What peers need in order to fetch from here, as it is now. */
   public Advertisement advertisement() {
     return rails.advertisement();

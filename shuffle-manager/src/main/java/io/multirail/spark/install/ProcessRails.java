@@ -136,10 +136,6 @@ final class ProcessRails {
 
   /** Ends only by an interrupt. */
   void keepReporting() throws InterruptedException {
-    if (engine != null) {
-      report();
-      Engine.rehearse();
-    }
     for (long round = 1; ; round++) {
       report();
       Engine running = engine;
