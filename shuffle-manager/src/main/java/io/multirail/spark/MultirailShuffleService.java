@@ -117,6 +117,6 @@ public final class MultirailShuffleService extends ExternalShuffleService {
         () -> new ExecutorReport("", "", ExecutorReport.NO_PROBLEM, engine.rails(), 0);
     RailMetrics metrics = new RailMetrics(() -> RailTotals.of(report.get()));
     metrics.follow(engine);
-    masterMetricsSystem().registerSource(metrics);
+    metrics.registerWith(masterMetricsSystem()::registerSource);
   }
 }

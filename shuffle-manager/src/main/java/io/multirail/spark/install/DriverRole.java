@@ -90,7 +90,7 @@ final class DriverRole {
       // It then never waits, and a queue of its own would wake one more thread for each event.
       bus.addToManagementQueue(events);
     }
-    env.metricsSystem().registerSource(monitor.metrics);
+    monitor.metrics.registerWith(env.metricsSystem()::registerSource);
     if (context.ui().isDefined()) {
       RailsTab.attach(context.ui().get(), monitor::view);
     }

@@ -120,7 +120,7 @@ public final class Installation {
 
   private void startExecutor(SparkEnv env) throws InterruptedException {
     rails.open(env, () -> DriverLink.connect(env));
-    env.metricsSystem().registerSource(rails.metrics(env));
+    rails.metrics(env).registerWith(env.metricsSystem()::registerSource);
     rails.keepReporting();
   }
 }

@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -31,6 +32,14 @@ public final class RailMetrics implements Source {
       gauge("blocks." + camelCase(kind) + ".fetchedBytes", all -> all.fetchedBytes(kind));
       gauge("blocks." + camelCase(kind) + ".stockBytes", all -> all.stockBytes(kind));
     }
+  }
+
+  /**
+   * No rail may appear meanwhile. Spark would hear of its gauge twice, and then drop all that it
+   * has not yet seen.
+   */
+  public synchronized void registerWith(Consumer<Source> metricsSystem) {
+    metricsSystem.accept(this);
   }
 
   /**
