@@ -6,13 +6,14 @@ import org.apache.spark.sql.SparkSession;
 /** Aggregations that shuffle a few kilobytes each, so that only a transfer's fixed costs show. */
 final class TinyQueries {
   private static final int ROWS = 1000;
+  private static final String PARTITIONS = "spark.sql.shuffle.partitions";
 
   /** Made at first use. In each new one the executors would compile the query again. */
   private static final class Session {
     static final SparkSession ONE = SparkSession.builder().getOrCreate().newSession();
 
     static {
-      ONE.conf().set("spark.sql.shuffle.partitions", "4");
+      ONE.conf().set(PARTITIONS, ONE.sparkContext().getConf().get(PARTITIONS, "4"));
     }
   }
 
