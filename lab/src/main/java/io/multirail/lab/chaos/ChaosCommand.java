@@ -104,7 +104,7 @@ public final class ChaosCommand implements Runnable {
         if (faultsPerRetirement > 0 && i % faultsPerRetirement == faultsPerRetirement / 2) {
           workload.retireNext(workers.get(i / faultsPerRetirement % workers.size()));
         }
-        if (fault.needsExecutor() && workload.isRetiring(workers.get(fault.worker))) {
+        if (fault.needsExecutor() && workload.isChangingExecutor(workers.get(fault.worker))) {
           continue;
         }
         System.out.printf(

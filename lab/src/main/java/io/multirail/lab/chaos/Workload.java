@@ -48,7 +48,7 @@ final class Workload {
     toRetire.add(host);
   }
 
-  boolean isRetiring(Host host) {
+  boolean isChangingExecutor(Host host) {
     return toRetire.contains(host) || starting.contains(host);
   }
 
