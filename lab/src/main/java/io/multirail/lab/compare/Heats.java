@@ -70,7 +70,7 @@ final class Heats implements AutoCloseable {
         turns.add(new JobTurn(bench, job, contender, conf, sizes, answers));
       }
       for (int run = 0; run < runs.size(); run++) {
-        List<Sample> samples = runOnce(turns, runs.get(run), job.steps(sizes));
+        List<Sample> samples = runOnce(turns, runs.get(run), job.steps(sizes), run);
         for (int i = 0; i < turns.size(); i++) {
           listener.onRun(turns.get(i), run, samples.get(i));
         }
@@ -80,9 +80,13 @@ final class Heats implements AutoCloseable {
     }
   }
 
-  private static List<Sample> runOnce(List<JobTurn> turns, EqualRails wires, int steps) {
+  /** Who goes first changes with each step and each round, so every query sees both orders. */
+  private static List<Sample> runOnce(List<JobTurn> turns, EqualRails wires, int steps, int round) {
     List<JobTurn.Run> runs = turns.stream().map(turn -> turn.begin(wires)).collect(toList());
     List<JobTurn.Run> order = new ArrayList<>(runs);
+    if (round % 2 == 1) {
+      Collections.reverse(order);
+    }
     for (int step = 0; step < steps; step++) {
       for (JobTurn.Run run : order) {
         run.step(step);
