@@ -141,6 +141,24 @@ class CrowdTest {
     assertNoPathFailed(hub, others);
   }
 
+  /** The kernel has one limit for both directions. It may refuse a queue pair, or its buffers. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 48})
+  void acceptedConnectionsMakeRoomForTheFirstDial(int spareKib) throws IOException {
+    fabric.host.memlockBytes = 8 * MIB;
+    fabric.host.queuePairBytes = 52 << 10;
+    Engine hub = start(fabric.host, 1);
+    List<Engine> others = startMany(16, 1);
+    List<String> ids = List.of(inMemory(0, 5000));
+    fetchAtOnce(others.stream().map(other -> Map.entry(other, hub.advertisement())).toList(), ids);
+    fabric.host.memlockBytes = fabric.host.pinnedBytes.get() + (spareKib << 10);
+
+    fetchAtOnce(List.of(Map.entry(hub, others.get(0).advertisement())), ids);
+
+    assertThat(hub.status().usage.get(Usage.Of.ACCEPTED_CONNECTIONS)).isLessThan(16);
+    assertNoPathFailed(hub, others);
+  }
+
   @Test
   void aSlowSubnetManagerIsNotSilence() throws IOException {
     kind = RailKind.IB;
