@@ -127,12 +127,9 @@ final class CardPort implements AutoCloseable {
    * @param own how many of the connections that hold memory are the caller's
    */
   CausedException atLimit(CausedException limit, boolean connector, int own) {
-    boolean alone = (connector ? dialled : accepted).room.connections() <= own;
-    if (alone && connector) {
-      // The kernel has one limit for both directions, so the accepted connections must make room.
-      accepted.room.onRefusedByKernel();
-    }
-    if (alone && !accepted.room.isCrowded()) {
+    boolean hasOtherDials = connector && dialled.room.connections() > own;
+    // The kernel has one limit for both directions, so accepted connections make room for either.
+    if (!hasOtherDials && !accepted.room.shrink()) {
       return unusable(limit);
     }
     rail.warnOfLimit(limit);

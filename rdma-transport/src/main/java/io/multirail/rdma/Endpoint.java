@@ -187,7 +187,6 @@ final class Endpoint {
       loop.queue.createQueuePair(id, Stream.MAX_SENDS, Stream.MAX_RECEIVES);
     } catch (OutOfPinnedMemoryException e) {
       if (!connector) {
-        port.rail.budget.accepted.onRefusedByKernel();
         device.putOff(id);
       }
       throw port.atLimit(PinLimit.refusedByKernel(e), connector, 1);

@@ -37,10 +37,14 @@ public final class ConnectionRoom {
 
   /**
    * The card pins more than we estimate, so what is held now is all that fits, until {@link
-   * #forgetRefusal}.
+   * #forgetRefusal}. Returns false, and changes nothing, if there is no connection to spare.
    */
-  public void onRefusedByKernel() {
+  public boolean shrink() {
+    if (connections.get() <= 1) {
+      return false;
+    }
     roomBytes = Math.min(roomBytes, heldBytes.get());
+    return true;
   }
 
   public void forgetRefusal() {
