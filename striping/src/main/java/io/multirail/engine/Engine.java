@@ -133,6 +133,14 @@ public final class Engine implements AutoCloseable {
     watch.onApplicationFile(lines);
   }
 
+  /**
+   * Readies this JVM for its first fetch, at both ends, in about a tenth of a second. Returns
+   * whether it could.
+   */
+  public boolean warmUp() throws InterruptedException {
+    return rails.callSelf();
+  }
+
   public FetchSession newSession() {
     return fetcher.newSession();
   }

@@ -4,6 +4,7 @@ import io.multirail.config.EngineOptions;
 import io.multirail.config.Keys;
 import io.multirail.config.Settings;
 import io.multirail.fetch.Fetcher;
+import io.multirail.fetch.shared.FetcherContext;
 import io.multirail.fetch.shared.PeerLock;
 import io.multirail.host.HostDescription;
 import io.multirail.rail.Cause;
@@ -106,6 +107,23 @@ public final class OpenRails {
             Optional.ofNullable(rails.get(name))
                 .ifPresent(snapshot -> snapshot.servedBytes = rail.servedBytes.sum()));
     return new ArrayList<>(rails.values());
+  }
+
+  /** Makes a {@link SelfCall} on one TCP rail. Returns whether it was answered. */
+  public boolean callSelf() throws InterruptedException {
+    FetcherContext shared = fetcher.context;
+    Fetcher caller = new Fetcher(options, shared.landings, shared.routes, shared.clock);
+    Advertisement self;
+    synchronized (this) {
+      Optional<Rail> rail = inUse.stream().filter(each -> !each.kind.isRdma()).findFirst();
+      if (closed || server == null || rail.isEmpty()) {
+        return false;
+      }
+      String name = rail.get().name;
+      caller.use(Map.of(rail.get(), listenersOf(name).transport), options.settings, protection);
+      self = advertisement.only(name);
+    }
+    return SelfCall.make(caller, self);
   }
 
   public void pace() {

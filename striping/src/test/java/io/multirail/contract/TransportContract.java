@@ -94,6 +94,19 @@ public abstract class TransportContract {
   }
 
   @Test
+  public void aWarmUpTakesOnlyTcpAndLeavesNoTrace() throws Exception {
+    Engine server = server(Map.of(), blocks);
+
+    assertThat(server.warmUp())
+        .isEqualTo(serverRails().stream().anyMatch(rail -> !rail.kind.isRdma()));
+
+    await().until(() -> server.status().usage.get(Usage.Of.ACCEPTED_CONNECTIONS) == 0);
+    assertThat(server.status().rails)
+        .allMatch(rail -> rail.fetchedBytes + rail.servedBytes + rail.workingPaths == 0)
+        .noneMatch(rail -> rail.inTrouble);
+  }
+
+  @Test
   public void oneLargeBlockCrossesEveryRail() throws Exception {
     List<String> ids = List.of(blocks.inFile(folder, 0, 12 * MIB));
     Engine fetcher = fetcher(Map.of("scheduler", "weighted"));

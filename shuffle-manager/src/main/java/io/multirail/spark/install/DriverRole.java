@@ -2,6 +2,8 @@ package io.multirail.spark.install;
 
 import io.multirail.rail.Cause;
 import io.multirail.rail.Cause.Code;
+import io.multirail.spark.briefing.BriefingEndpoint;
+import io.multirail.spark.briefing.StageInputs;
 import io.multirail.spark.monitor.EventLogWriter;
 import io.multirail.spark.monitor.Monitor;
 import io.multirail.spark.monitor.SparkEvents;
@@ -12,12 +14,14 @@ import io.multirail.spark.registry.Registry;
 import io.multirail.spark.report.RailTotals;
 import io.multirail.spark.ui.RailsTab;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.package$;
 import org.apache.spark.scheduler.LiveListenerBus;
+import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +57,12 @@ final class DriverRole {
 
   @SuppressWarnings("ReferenceEquality")
   void start(SparkEnv env) throws InterruptedException {
+    Consumer<SparkListenerJobStart> onJobStart = job -> {};
+    if (plan.briefs()) { // Before any executor can join.
+      StageInputs inputs = new StageInputs();
+      BriefingEndpoint.open(env, inputs);
+      onJobStart = inputs::onJobStart;
+    }
     DriverEndpoint listener =
         new DriverEndpoint(env.rpcEnv(), registry, monitor, applicationFile::lines);
     DriverLink endpoint = new DriverLink(env.rpcEnv().setupEndpoint(DriverEndpoint.NAME, listener));
@@ -79,7 +89,7 @@ final class DriverRole {
     boolean records = plan.obstacle.isEmpty() && context.eventLogger().isDefined();
     // Only a stage's record needs all of its reports at the stage's end.
     Runnable awaitReports = records ? this::totals : () -> {};
-    SparkEvents events = new SparkEvents(monitor, awaitReports, registry::remove);
+    SparkEvents events = new SparkEvents(monitor, awaitReports, onJobStart, registry::remove);
     LiveListenerBus bus = context.listenerBus();
     if (records) {
       bus.addToQueue(events, "multirail");

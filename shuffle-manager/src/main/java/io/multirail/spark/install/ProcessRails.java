@@ -8,6 +8,7 @@ import io.multirail.locate.ServiceDirectory;
 import io.multirail.rail.Cause;
 import io.multirail.rail.Cause.Code;
 import io.multirail.rail.CausedException;
+import io.multirail.spark.briefing.Briefings;
 import io.multirail.spark.fetch.PeerDirectory;
 import io.multirail.spark.fetch.RailFetcher;
 import io.multirail.spark.registry.DriverLink;
@@ -48,6 +49,7 @@ final class ProcessRails {
   private final boolean isDriver;
   final Ledger ledger = new Ledger();
   private final RailFetcher fetcher;
+  private final Briefings briefings = new Briefings();
   private final EverySecond questions = new EverySecond();
   private final Object seamLock = new Object();
   private @Nullable Runnable taskPreparation;
@@ -89,6 +91,9 @@ final class ProcessRails {
       fetcher.goWithoutRails(e.reason);
       return;
     }
+    if (!isDriver && plan.briefs()) {
+      briefings.connect(env);
+    }
     sendReport =
         () ->
             driver.reportIfChanged(
@@ -110,7 +115,8 @@ final class ProcessRails {
    */
   void countOnly(SparkEnv env) {
     try {
-      Seam.install(env, fetcher, any -> false, Uploads.of(env, fetcher, any -> false).sender);
+      Seam.install(
+          env, fetcher, any -> false, briefings, Uploads.of(env, fetcher, any -> false).sender);
     } catch (ReflectiveOperationException | RuntimeException e) {
       LOG.info("What the driver fetches is not counted: {}", e.toString());
     }
@@ -136,6 +142,11 @@ final class ProcessRails {
 
   /** Ends only by an interrupt. */
   void keepReporting() throws InterruptedException {
+    Engine opened = engine;
+    if (opened != null) {
+      report();
+      LOG.debug("Warmed up: {}", opened.warmUp());
+    }
     for (long round = 1; ; round++) {
       report();
       Engine running = engine;
@@ -165,7 +176,7 @@ final class ProcessRails {
           taskPreparation =
               plan.obstacle.isPresent()
                   ? () -> {}
-                  : Seam.install(env, fetcher, plan::servesStoredBlocks, both.sender);
+                  : Seam.install(env, fetcher, plan::servesStoredBlocks, briefings, both.sender);
         } catch (ReflectiveOperationException | RuntimeException e) {
           String options = "spark." + (isDriver ? "driver" : "executor") + ".extraJavaOptions";
           String fix = "add --enable-final-field-mutation=ALL-UNNAMED to " + options;

@@ -11,6 +11,7 @@ import io.multirail.engine.EngineBuilder;
 import io.multirail.security.Security;
 import io.multirail.spark.report.BlockKind;
 import io.multirail.spark.stock.StockTransport;
+import io.multirail.spark.stock.TestedReleases;
 import io.multirail.spark.write.WriterRule;
 import java.time.Duration;
 import java.util.HashMap;
@@ -122,6 +123,17 @@ public final class TransferPlan {
   /** Whether that process is asked over the rails for more than shuffle blocks. */
   boolean servesStoredBlocks(String executorId) {
     return executorId.equals(DRIVER_ID) ? driverHasRails() : !shuffleOnly();
+  }
+
+  /**
+   * Whether executors ask the driver for briefings. Under decommissioning, outputs move within an
+   * epoch, so it is best to learn their places late.
+   */
+  boolean briefs() {
+    return obstacle.isEmpty()
+        && !shuffleOnly()
+        && !isOn(conf, "spark.storage.decommission.enabled")
+        && TestedReleases.include(package$.MODULE$.SPARK_VERSION());
   }
 
   boolean uploads(BlockKind kind) {

@@ -19,12 +19,18 @@ public final class SparkEvents extends SparkListener {
 
   private final Monitor monitor;
   private final Runnable awaitReports;
+  private final Consumer<SparkListenerJobStart> onJobStart;
   private final Consumer<String> onExecutorRemoved;
 
   /** {@code awaitReports} returns once the reports that have arrived are counted. */
-  public SparkEvents(Monitor monitor, Runnable awaitReports, Consumer<String> onExecutorRemoved) {
+  public SparkEvents(
+      Monitor monitor,
+      Runnable awaitReports,
+      Consumer<SparkListenerJobStart> onJobStart,
+      Consumer<String> onExecutorRemoved) {
     this.monitor = monitor;
     this.awaitReports = awaitReports;
+    this.onJobStart = onJobStart;
     this.onExecutorRemoved = onExecutorRemoved;
   }
 
@@ -41,6 +47,7 @@ public final class SparkEvents extends SparkListener {
 
   @Override
   public void onJobStart(SparkListenerJobStart job) {
+    onJobStart.accept(job);
     monitor.onJobStart(Objects.requireNonNullElseGet(job.properties(), Properties::new));
   }
 

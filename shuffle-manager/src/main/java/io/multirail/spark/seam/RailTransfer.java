@@ -1,6 +1,7 @@
 package io.multirail.spark.seam;
 
 import com.codahale.metrics.MetricSet;
+import io.multirail.spark.briefing.Briefings;
 import io.multirail.spark.fetch.BlockHolder;
 import io.multirail.spark.fetch.RailFetcher;
 import io.multirail.spark.fetch.StoredFetcher;
@@ -47,6 +48,7 @@ final class RailTransfer extends BlockTransferService {
   private final BlockStoreClient client;
   private final TaskClients tasks;
   private final StoredFetcher stored;
+  private final Briefings briefings;
   private final Sender uploads;
   private final Ledger ledger;
 
@@ -58,11 +60,13 @@ final class RailTransfer extends BlockTransferService {
       BlockStoreClient client,
       RailFetcher fetcher,
       StoredFetcher stored,
+      Briefings briefings,
       Sender uploads) {
     this.service = service;
     this.client = client;
     this.tasks = new TaskClients(fetcher, client);
     this.stored = stored;
+    this.briefings = briefings;
     this.uploads = uploads;
     ledger = fetcher.ledger;
   }
@@ -99,7 +103,10 @@ final class RailTransfer extends BlockTransferService {
       @Nullable DownloadFileManager toDisk) {
     BlockHolder source = new BlockHolder(host, port, executorId);
     if (!stored.takes(source, blockId)) {
-      ManagedBuffer block = service.fetchBlockSync(host, port, executorId, blockId, toDisk);
+      ManagedBuffer block = toDisk == null ? briefings.fetch(executorId, blockId) : null;
+      if (block == null) {
+        block = service.fetchBlockSync(host, port, executorId, blockId, toDisk);
+      }
       ledger.countStock(kindOf(blockId), block.size());
       return block;
     }

@@ -1,5 +1,6 @@
 package io.multirail.spark.seam;
 
+import io.multirail.spark.briefing.Briefings;
 import io.multirail.spark.fetch.FetchedBuffer;
 import io.multirail.spark.fetch.FinalFields;
 import io.multirail.spark.fetch.RailFetcher;
@@ -54,7 +55,11 @@ public final class Seam {
    * @return what a task's thread runs before the task reads a shuffle
    */
   public static Runnable install(
-      SparkEnv env, RailFetcher fetcher, Predicate<String> servesStoredBlocks, Sender uploads)
+      SparkEnv env,
+      RailFetcher fetcher,
+      Predicate<String> servesStoredBlocks,
+      Briefings briefings,
+      Sender uploads)
       throws ReflectiveOperationException {
     BlockManager blocks = env.blockManager();
     StoredFetcher stored =
@@ -64,7 +69,12 @@ public final class Seam {
             new StoredForms(env.conf(), env.securityManager().getIOEncryptionKey()));
     RailTransfer transfer =
         new RailTransfer(
-            blocks.blockTransferService(), blocks.blockStoreClient(), fetcher, stored, uploads);
+            blocks.blockTransferService(),
+            blocks.blockStoreClient(),
+            fetcher,
+            stored,
+            briefings,
+            uploads);
     for (String name : CLIENT_FIELDS) {
       FinalFields.set(field(name), blocks, transfer);
     }

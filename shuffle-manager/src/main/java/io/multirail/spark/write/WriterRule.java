@@ -2,7 +2,7 @@ package io.multirail.spark.write;
 
 import io.multirail.config.WriterKind;
 import io.multirail.spark.report.WriterChoice;
-import java.util.regex.Pattern;
+import io.multirail.spark.stock.TestedReleases;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.internal.config.package$;
@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Leaves to Spark's writers all that the lean one does not fully handle. Immutable. */
 public final class WriterRule {
-  /** The lines that lab/check/spark-matrix has passed. A vendor's build has a suffix. */
-  private static final Pattern TESTED_RELEASES = Pattern.compile("(3\\.5|4\\.[0-3])\\.\\d+");
-
   /** By name, since an application need not have Spark SQL. */
   private static final String ROW_SERIALIZER = "org.apache.spark.sql.execution.UnsafeRowSerializer";
 
@@ -64,7 +61,7 @@ public final class WriterRule {
     if (wanted == WriterKind.SPARK) {
       return WriterChoice.TURNED_OFF;
     }
-    if (!TESTED_RELEASES.matcher(sparkVersion).matches()) {
+    if (!TestedReleases.include(sparkVersion)) {
       return WriterChoice.UNTESTED_SPARK;
     }
     package$ keys = package$.MODULE$;

@@ -67,6 +67,8 @@ public final class CheckRunner {
 
     checks.put("broadcast", () -> StoredBlockJobs.broadcast(spark));
     checks.put("taskResult", () -> StoredBlockJobs.taskResult(spark));
+    checks.put("briefedShuffles", () -> BriefingJobs.shufflesKnownAhead(spark));
+    checks.put("briefedBroadcasts", () -> BriefingJobs.broadcastsByRpc(spark));
     checks.put("replicas", () -> UploadJobs.replicas(spark));
     checks.put("handOver", () -> UploadJobs.handOver(spark));
     checks.put("corrupt", () -> Mishaps.corruptMapOutput(spark));

@@ -31,7 +31,8 @@ final class LongLifeTest {
   private final Registry registry = new Registry();
   private final Monitor monitor =
       new Monitor("Multirail", Map.of(), "4.1.4", () -> nowMillis, warning -> {});
-  private final SparkEvents events = new SparkEvents(monitor, () -> {}, registry::remove);
+  private final SparkEvents events =
+      new SparkEvents(monitor, () -> {}, job -> {}, registry::remove);
   private final ExecutorDirectory directory =
       new ExecutorDirectory(registry, Duration.ofMinutes(1), () -> nowMillis * 1_000_000);
 

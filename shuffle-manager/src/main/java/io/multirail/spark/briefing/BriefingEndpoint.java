@@ -1,0 +1,85 @@
+package io.multirail.spark.briefing;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.MapOutputTrackerMaster;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.network.buffer.ManagedBuffer;
+import org.apache.spark.rpc.RpcCallContext;
+import org.apache.spark.rpc.RpcEndpoint;
+import org.apache.spark.rpc.RpcEnv;
+import org.apache.spark.storage.BlockId;
+import org.apache.spark.storage.BlockManager;
+import org.apache.spark.storage.BlockStatus;
+import org.apache.spark.storage.BroadcastBlockId;
+import scala.Option;
+import scala.PartialFunction;
+import scala.runtime.AbstractPartialFunction;
+import scala.runtime.BoxedUnit;
+
+/** The driver's end of {@link Briefings}. Spark's dispatcher threads call it, side by side. */
+public final class BriefingEndpoint implements RpcEndpoint {
+  static final String NAME = "multirail-briefing";
+
+  /** Spark's control messages share the connection, so it carries nothing long. */
+  private static final int MAX_PIECE_BYTES = 64 << 10;
+
+  private final SparkEnv env;
+  private final StageInputs inputs;
+
+  private BriefingEndpoint(SparkEnv env, StageInputs inputs) {
+    this.env = env;
+    this.inputs = inputs;
+  }
+
+  public static void open(SparkEnv env, StageInputs inputs) {
+    env.rpcEnv().setupEndpoint(NAME, new BriefingEndpoint(env, inputs));
+  }
+
+  @Override
+  public RpcEnv rpcEnv() {
+    return env.rpcEnv();
+  }
+
+  /** A question is a broadcast's id and a stage's. Spark sends the asker whatever this throws. */
+  @Override
+  public PartialFunction<Object, BoxedUnit> receiveAndReply(RpcCallContext asker) {
+    return new AbstractPartialFunction<>() {
+      @Override
+      public boolean isDefinedAt(Object question) {
+        return question instanceof long[];
+      }
+
+      @Override
+      public BoxedUnit apply(Object question) {
+        long[] ids = (long[]) question;
+        byte[] piece = smallPiece(new BroadcastBlockId(ids[0], Briefings.FIRST_PIECE));
+        MapOutputTrackerMaster tracker = (MapOutputTrackerMaster) env.mapOutputTracker();
+        asker.reply(Briefing.of(piece, inputs.shufflesOf((int) ids[1]), tracker).toMessage());
+        return BoxedUnit.UNIT;
+      }
+    };
+  }
+
+  /** Empty if it is large, or not in memory. */
+  private byte[] smallPiece(BlockId id) {
+    BlockManager blocks = env.blockManager();
+    Option<BlockStatus> status = blocks.getStatus(id);
+    long size = status.isDefined() ? status.get().memSize() : 0;
+    if (size == 0 || size > MAX_PIECE_BYTES) {
+      return new byte[0];
+    }
+    ManagedBuffer block = blocks.getLocalBlockData(id);
+    try {
+      ByteBuffer bytes = block.nioByteBuffer().duplicate();
+      byte[] piece = new byte[bytes.remaining()];
+      bytes.get(piece);
+      return piece;
+    } catch (IOException e) {
+      return ExceptionUtils.rethrow(e);
+    } finally {
+      block.release();
+    }
+  }
+}
