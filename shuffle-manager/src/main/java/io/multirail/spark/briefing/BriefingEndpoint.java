@@ -1,18 +1,13 @@
 package io.multirail.spark.briefing;
 
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.network.buffer.ManagedBuffer;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpoint;
 import org.apache.spark.rpc.RpcEnv;
 import org.apache.spark.storage.BlockId;
-import org.apache.spark.storage.BlockManager;
-import org.apache.spark.storage.BlockStatus;
 import org.apache.spark.storage.BroadcastBlockId;
+import org.apache.spark.util.io.ChunkedByteBuffer;
 import scala.Option;
 import scala.PartialFunction;
 import scala.runtime.AbstractPartialFunction;
@@ -62,24 +57,11 @@ public final class BriefingEndpoint implements RpcEndpoint {
     };
   }
 
-  /** Empty if it is large, or not in memory. */
+  /** Empty if it is large, or not in memory. Pieces lie on the heap, so they need no lock. */
   private byte[] smallPiece(BlockId id) {
-    BlockManager blocks = env.blockManager();
-    Option<BlockStatus> status = blocks.getStatus(id);
-    long size = status.isDefined() ? status.get().memSize() : 0;
-    if (size == 0 || size > MAX_PIECE_BYTES) {
-      return new byte[0];
-    }
-    ManagedBuffer block = blocks.getLocalBlockData(id);
-    try {
-      ByteBuffer bytes = block.nioByteBuffer().duplicate();
-      byte[] piece = new byte[bytes.remaining()];
-      bytes.get(piece);
-      return piece;
-    } catch (IOException e) {
-      return ExceptionUtils.rethrow(e);
-    } finally {
-      block.release();
-    }
+    Option<ChunkedByteBuffer> piece = env.blockManager().memoryStore().getBytes(id);
+    return piece.isDefined() && piece.get().size() <= MAX_PIECE_BYTES
+        ? piece.get().toArray()
+        : new byte[0];
   }
 }

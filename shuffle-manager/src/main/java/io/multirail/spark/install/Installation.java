@@ -121,6 +121,8 @@ public final class Installation {
   private void startExecutor(SparkEnv env) throws InterruptedException {
     rails.open(env, () -> DriverLink.connect(env));
     rails.metrics(env).registerWith(env.metricsSystem()::registerSource);
+    rails.report();
+    rails.warmUp();
     rails.keepReporting();
   }
 }

@@ -140,13 +140,16 @@ final class ProcessRails {
     sendReport.run();
   }
 
+  /** Spares the first task that fetches, and the first that this process serves, a wait. */
+  void warmUp() throws InterruptedException {
+    Engine running = engine;
+    if (running != null && !running.warmUp()) {
+      LOG.debug("This process could not call itself, so its first fetch will be slower");
+    }
+  }
+
   /** Ends only by an interrupt. */
   void keepReporting() throws InterruptedException {
-    Engine opened = engine;
-    if (opened != null) {
-      report();
-      LOG.debug("Warmed up: {}", opened.warmUp());
-    }
     for (long round = 1; ; round++) {
       report();
       Engine running = engine;

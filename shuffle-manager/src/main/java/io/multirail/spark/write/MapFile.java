@@ -27,6 +27,7 @@ final class MapFile extends OutputStream {
   private final FileOutputStream file;
   private final OutputStream out;
   private long partitionBytes;
+  private boolean committed;
 
   MapFile(
       FileFormat format,
@@ -80,13 +81,16 @@ final class MapFile extends OutputStream {
   long[] commit() throws IOException {
     out.close();
     resolver.writeMetadataFileAndCommit(shuffleId, mapId, lengths, checksums, path);
+    committed = true;
     return lengths;
   }
 
   @Override
   public void close() throws IOException {
     try (file) {
-      Files.deleteIfExists(path.toPath());
+      if (!committed) {
+        Files.deleteIfExists(path.toPath());
+      }
     }
   }
 }
